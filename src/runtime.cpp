@@ -1,0 +1,2 @@
+// The runtime's definitions, built once for sinew::compiled.
+#include "sinew/runtime/runtime.ipp"

@@ -1,0 +1,42 @@
+# Each subfolder becomes one executable, bin/test_FOLDER, unless it has a CMakeLists.txt of its own.
+
+include(support/testing.cmake)
+
+# These folders run kernels, so they are tested under each schedule.
+set(device_folders algorithms exec expr property)
+
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM entries compile_errors support)
+foreach(folder IN LISTS entries)
+  if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+    continue()
+  elseif(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+    continue()
+  endif()
+
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  sinew_test_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE sinew::compiled)
+  if(folder IN_LIST device_folders)
+    foreach(schedule cpu gpu)
+      sinew_add_test(${folder}.${schedule} SCHEDULE ${schedule} COMMAND test_${folder})
+    endforeach()
+  else()
+    sinew_add_test(${folder} COMMAND test_${folder})
+  endif()
+  sinew_add_oclgrind_tests(${folder} test_${folder})
+endforeach()
+
+# Each of these files must fail to compile, with the text that its first line names.
+file(GLOB misuses CONFIGURE_DEPENDS compile_errors/*.cpp)
+foreach(misuse IN LISTS misuses)
+  get_filename_component(name ${misuse} NAME_WE)
+  sinew_add_test(compile_errors.${name}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/support/expect_compile_error.sh ${misuse}
+            ${CMAKE_CXX_COMPILER} -std=c++20 -DSINEW_SEPARATE_COMPILATION
+            -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/cl)
+endforeach()

@@ -1,0 +1,52 @@
+# The functions that declare tests.
+
+find_package(Catch2 REQUIRED)
+find_program(SINEW_OCLGRIND oclgrind)
+set(sinew_test_support ${CMAKE_CURRENT_LIST_DIR})
+
+# Catch2 3 always ships a main(); version 2 does on some systems.
+if(TARGET Catch2::Catch2WithMain)
+  set(sinew_catch_main Catch2::Catch2WithMain)
+else()
+  file(CONFIGURE OUTPUT catch_main.cpp
+       CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
+  add_library(sinew_catch_main STATIC ${CMAKE_CURRENT_BINARY_DIR}/catch_main.cpp)
+  target_link_libraries(sinew_catch_main PUBLIC Catch2::Catch2)
+  set(sinew_catch_main sinew_catch_main)
+endif()
+
+# sinew_test_executable(TARGET SOURCES...): a Catch2 program. The caller links what it tests.
+function(sinew_test_executable target)
+  add_executable(${target} ${ARGN})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${target} PRIVATE ${sinew_catch_main})
+  # Tests spend their time in the library and the driver, so optimising them never pays.
+  target_compile_options(${target} PRIVATE -O0)
+endfunction()
+
+# sinew_add_test(NAME [SCHEDULE cpu|gpu] COMMAND ...): a test that leaves the user's cache alone.
+function(sinew_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" SCHEDULE COMMAND)
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set(environment SINEW_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/${name})
+  if(test_SCHEDULE)
+    list(APPEND environment SINEW_SCHEDULE=${test_SCHEDULE})
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
+# sinew_add_oclgrind_tests(NAME TARGET): runs the cases tagged [oclgrind] again in that simulator,
+# under each schedule. The tag is looked for when CMake configures.
+function(sinew_add_oclgrind_tests name target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} tagged REGEX "\\[oclgrind\\]" LIMIT_COUNT 1)
+    if(tagged AND SINEW_OCLGRIND)
+      foreach(schedule cpu gpu)
+        sinew_add_test(${name}.oclgrind.${schedule} SCHEDULE ${schedule}
+          COMMAND ${sinew_test_support}/oclgrind.sh $<TARGET_FILE:${target}> [oclgrind])
+      endforeach()
+      return()
+    endif()
+  endforeach()
+endfunction()
