@@ -1,0 +1,60 @@
+// Which device a choice such as "gpu", "1" or "radeon" means.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sinew/base/error.hpp"
+#include "sinew/runtime/devices.hpp"
+#include "sinew/runtime/text.hpp"
+
+namespace sinew::detail {
+
+/// Discrete GPUs, integrated GPUs, CPUs, then the rest, which are mostly emulators. Within a class
+/// memory decides: vendors count compute units too differently to compare them.
+[[gnu::cold]] inline bool is_better_device(const device_info& a, const device_info& b) {
+  const auto rank = [](const device_info& info) {
+    if (info.kind == "gpu") return info.shares_host_memory ? 2 : 3;
+    return info.kind == "cpu" ? 1 : 0;
+  };
+  return rank(a) != rank(b) ? rank(a) > rank(b) : a.memory_bytes > b.memory_bytes;
+}
+
+/// `choice` is in lower case.
+[[gnu::cold]] inline bool device_matches(const device_info& info, const std::string& choice) {
+  if (choice.empty()) return true;
+  if (choice == "gpu" || choice == "cpu") return info.kind == choice;
+  // A longer number is a model, like 4090.
+  if (choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string::npos) {
+    return choice == fmt::format("{}", info.index);
+  }
+  return ascii_lowercase(info.name).find(choice) != std::string::npos ||
+         ascii_lowercase(info.platform).find(choice) != std::string::npos;
+}
+
+/// The best device that `choice` matches. `origin` tells the reader of an error where it was made.
+[[gnu::cold]] inline const device_info& choose_device(std::span<const device_info> all,
+                                                      std::string_view choice,
+                                                      std::string_view origin) {
+  const std::string wanted = ascii_lowercase(choice);
+  const device_info* best = nullptr;
+  for (const device_info& info : all) {
+    if (device_matches(info, wanted) && (best == nullptr || is_better_device(info, *best))) {
+      best = &info;
+    }
+  }
+  if (best != nullptr) return *best;
+
+  std::string message = fmt::format(
+      "{}: no device matches \"{}\". Give gpu, cpu, or the number or part of the name of one of:",
+      origin, choice);
+  for (const device_info& info : all) {
+    message += fmt::format("\n  {}: {} ({}, {})", info.index, info.name, info.kind, info.platform);
+  }
+  throw device_error(message);
+}
+
+}  // namespace sinew::detail

@@ -1,0 +1,134 @@
+// A built kernel, and what is remembered between its launches.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sinew/runtime/device.hpp"
+#include "sinew/runtime/handle.hpp"
+
+namespace sinew::detail {
+
+class compiled_kernel {
+ public:
+  [[gnu::cold]] compiled_kernel(handle<cl_program> program, std::string name, std::string key,
+                                cl_device_id id, bool on_disk)
+      : program_(std::move(program)),
+        name_(std::move(name)),
+        key_(std::move(key)),
+        on_disk_(on_disk) {
+    cl_int status = CL_SUCCESS;
+    kernel_ = handle(clCreateKernel(program_.get(), name_.c_str(), &status));
+    if (status == CL_INVALID_KERNEL_NAME) {
+      throw device_error(
+          fmt::format(R"(The source has no kernel named "{}". Its kernels are "{}".)", name_,
+                      query_text(clGetProgramInfo, program_.get(), CL_PROGRAM_KERNEL_NAMES)));
+    }
+    check_status(status, "Creating a kernel");
+    context_ = query<cl_context>(clGetKernelInfo, get(), CL_KERNEL_CONTEXT);
+    known_ =
+        std::vector<known_argument>(query<cl_uint>(clGetKernelInfo, get(), CL_KERNEL_NUM_ARGS));
+    local_bytes_ = query<cl_ulong>(clGetKernelWorkGroupInfo, get(), id, CL_KERNEL_LOCAL_MEM_SIZE);
+  }
+
+  [[nodiscard]] cl_kernel get() const { return kernel_.get(); }
+  [[nodiscard]] cl_program program() const { return program_.get(); }
+  [[nodiscard]] cl_context context() const { return context_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Everything that decided the machine code.
+  [[nodiscard]] const std::string& key() const { return key_; }
+  /// The local memory that the source declares.
+  [[nodiscard]] std::uint64_t local_bytes() const { return local_bytes_; }
+
+  /// OpenCL keeps the arguments in the kernel, so hold this from setting them until the enqueue.
+  /// Every member below needs it.
+  [[nodiscard]] std::mutex& mutex() { return mutex_; }
+
+  void set_arguments(std::span<const launch_argument> arguments) {
+    if (arguments.size() != known_.size()) refuse_count(arguments.size());
+    for (cl_uint i = 0; i < arguments.size(); ++i) {
+      const launch_argument& argument = arguments[i];
+      const known_argument number = as_number(argument);
+      if (number.bytes != 0 && number == known_[i]) continue;
+      known_[i] = {};
+      const cl_int status = clSetKernelArg(get(), i, argument.bytes, argument.value);
+      if (status != CL_SUCCESS) refuse_argument(i, argument, status);
+      known_[i] = number;
+    }
+  }
+
+  /// Whether `variant` is none of the last few given here.
+  [[nodiscard]] bool is_new_variant(std::uint64_t variant) {
+    for (const std::uint64_t seen : variants_) {
+      if (seen == variant) return false;
+    }
+    variants_[variant_count_++ % variants_.size()] = variant;
+    return true;
+  }
+
+  /// True once, for a kernel that came from the compiler.
+  [[nodiscard]] bool claim_saving() { return !std::exchange(on_disk_, true); }
+
+ private:
+  /// A number that the driver already holds, or nothing if `bytes` is 0.
+  struct known_argument {
+    std::uint64_t bits = 0;
+    std::size_t bytes = 0;
+    bool operator==(const known_argument&) const = default;
+  };
+
+  /// What might be a `cl_mem` is never taken for a number: equal bits may be a new buffer at the
+  /// address of a released one.
+  static known_argument as_number(const launch_argument& argument) {
+    constexpr std::uint64_t lowest_address = 4096;  // No system maps the first page.
+    if (argument.value == nullptr) return {};
+    if (argument.bytes == sizeof(std::uint32_t) && sizeof(cl_mem) != sizeof(std::uint32_t)) {
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, argument.value, sizeof bits);
+      return {bits, sizeof bits};
+    }
+    if (argument.bytes == sizeof(std::uint64_t)) {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, argument.value, sizeof bits);
+      if (bits < lowest_address) return {bits, sizeof bits};
+    }
+    return {};
+  }
+
+  [[noreturn, gnu::cold]] void refuse_count(std::size_t given) const {
+    throw device_error(fmt::format("Kernel \"{}\" takes {} arguments, but was given {}.", name_,
+                                   known_.size(), given));
+  }
+
+  [[noreturn, gnu::cold]] void refuse_argument(cl_uint index, const launch_argument& argument,
+                                               cl_int status) const {
+    if (is_out_of_memory(status)) throw_status(status, "Setting a kernel's argument");
+    throw device_error(fmt::format(
+        "Kernel \"{}\": argument {} (counting from 0) cannot be {} of {} bytes (OpenCL error {}). "
+        "Pass the type that the kernel declares, such as 1.f for a float.",
+        name_, index, argument.value == nullptr ? "local memory" : "a value", argument.bytes,
+        status));
+  }
+
+  handle<cl_program> program_;
+  handle<cl_kernel> kernel_;
+  cl_context context_ = nullptr;
+  std::string name_;
+  std::string key_;
+  std::uint64_t local_bytes_ = 0;
+
+  std::mutex mutex_;
+  std::vector<known_argument> known_;
+  std::array<std::uint64_t, 16> variants_{};
+  std::size_t variant_count_ = 0;
+  bool on_disk_;
+};
+
+}  // namespace sinew::detail

@@ -1,0 +1,83 @@
+// One OpenCL device with its queue: all that `exec/` asks of the runtime.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sinew/base/device_traits.hpp"
+#include "sinew/runtime/buffer.hpp"
+#include "sinew/runtime/devices.hpp"
+
+namespace sinew::detail {
+
+/// A built kernel. Threads may launch one at the same time.
+class compiled_kernel;
+
+/// The bytes of one kernel argument. A null `value` asks for `bytes` of local memory.
+struct launch_argument {
+  const void* value = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// The work-items of a launch. A `local[0]` of 0 leaves the group size to the driver.
+struct launch_range {
+  unsigned dimensions = 1;
+  std::array<std::size_t, 3> global{1, 1, 1};
+  std::array<std::size_t, 3> local{1, 1, 1};
+};
+
+/// Commands run in the order they are given. Every member may be called from any thread.
+class device {
+ public:
+  /// Opens `id` with a queue of its own, or with `adopted` if that is not null.
+  device(cl_device_id id, cl_command_queue adopted);
+  device(const device&) = delete;
+  device& operator=(const device&) = delete;
+  /// Buffers and kernels point into their device, and those of globals live until the very end.
+  ~device() = delete;
+
+  [[nodiscard]] const device_traits& traits() const;
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] const device_info& info() const;
+  [[nodiscard]] bool adopted() const;
+  [[nodiscard]] cl_device_id id() const;
+  [[nodiscard]] cl_context context() const;
+  [[nodiscard]] cl_command_queue queue() const;
+
+  /// Pooled memory with undefined contents. Throws `out_of_memory` now rather than at first use.
+  [[nodiscard]] buffer allocate(std::size_t bytes);
+  /// Shares a caller's buffer, which must belong to this context and hold at least `bytes`.
+  [[nodiscard]] buffer borrow(cl_mem memory, std::size_t bytes);
+
+  /// `data` may be freed on return. Waits for earlier commands only if it is too large to stage.
+  void upload(const buffer& to, std::size_t offset, const void* data, std::size_t bytes);
+  /// Waits for the result.
+  void download(const buffer& from, std::size_t offset, void* data, std::size_t bytes);
+  void zero(const buffer& to, std::size_t bytes);
+  void copy(const buffer& from, const buffer& to, std::size_t bytes);
+
+  /// The kernel `name` of `source`, from memory, from disk or from the compiler.
+  [[nodiscard]] std::shared_ptr<compiled_kernel> compile(std::string_view source,
+                                                         std::string_view name);
+  /// Allocates nothing once warm. Waits only at a kernel's first launch, and when the host is
+  /// thousands of launches ahead. An empty range launches nothing.
+  void launch(compiled_kernel& kernel, std::span<const launch_argument> arguments,
+              const launch_range& range);
+  /// Bounds the queue: marks this point, and waits for the point marked before it.
+  void throttle();
+  void finish();
+
+ private:
+  struct state;
+  state* state_;
+};
+
+/// The device that new containers live on. Opened at first use, and never destroyed.
+device& current_device();
+
+}  // namespace sinew::detail

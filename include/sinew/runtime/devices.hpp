@@ -1,0 +1,41 @@
+// Listing the OpenCL devices, and choosing one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sinew {
+
+struct device_info {
+  /// The place in `devices()`, which `select_device` accepts. -1 for an adopted sub-device.
+  int index = -1;
+  std::string name;
+  std::string platform;
+  /// The driver's version.
+  std::string driver;
+  /// "gpu", "cpu" or "accelerator".
+  std::string kind;
+  std::int64_t memory_bytes = 0;
+  /// The size of the largest container.
+  std::int64_t max_allocation_bytes = 0;
+  std::int64_t local_memory_bytes = 0;
+  int compute_units = 0;
+  int max_group_size = 0;
+  bool has_double = false;
+  /// True of CPUs and integrated GPUs.
+  bool shares_host_memory = false;
+};
+
+/// The devices of every platform. Throws `device_error`, saying what to install, if there is none.
+[[nodiscard]] std::vector<device_info> devices();
+
+/// The device that new containers live on. Opens the default one if none is open yet.
+[[nodiscard]] device_info current_device_info();
+
+/// Makes a device current, overruling SINEW_DEVICE: "gpu", "cpu", an index, or part of a name.
+/// An empty `choice` means the default. Containers that exist stay on the device they have.
+void select_device(std::string_view choice);
+
+}  // namespace sinew

@@ -1,0 +1,149 @@
+// Built kernels, kept between runs. The format is described in docs/runtime.md.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sinew/runtime/text.hpp"
+
+namespace sinew::detail {
+
+/// A map from keys to bytes that any number of processes may share. Whatever goes wrong with the
+/// folder or an entry is only a miss.
+class disk_cache {
+ public:
+  /// Several thousand kernels.
+  static constexpr std::uint64_t default_max_bytes = 256 << 20;
+
+  /// An empty `folder` keeps nothing.
+  explicit disk_cache(std::string folder, std::uint64_t max_bytes = default_max_bytes)
+      : folder_(std::move(folder)), max_bytes_(max_bytes), saved_since_trim_(max_bytes) {}
+
+  [[nodiscard]] bool enabled() const { return !folder_.empty(); }
+
+  /// Empty on a miss. Damage must be caught here, since PoCL aborts on a truncated binary.
+  [[nodiscard, gnu::cold]] std::string load(std::string_view key) const {
+    if (!enabled()) return {};
+    const std::string path = path_of(key);
+    const std::string entry = read_file(path);
+    const std::string head = head_of(key);
+    if (entry.size() < head.size() + hash_digits || !entry.starts_with(head)) return {};
+    const std::string_view body(entry.data(), entry.size() - hash_digits);
+    if (!entry.ends_with(hash_of(body))) return {};
+
+    std::error_code ignored;
+    std::filesystem::last_write_time(path, now(), ignored);  // Trimming spares what is used.
+    return std::string(body.substr(head.size()));
+  }
+
+  [[gnu::cold]] void save(std::string_view key, std::string_view value) {
+    if (!enabled() || value.empty()) return;
+    std::string entry = head_of(key).append(value);
+    entry += hash_of(entry);
+
+    const std::lock_guard lock(mutex_);
+    std::error_code failure;
+    std::filesystem::create_directories(folder_, failure);
+    const std::string path = path_of(key);
+    const std::string partial = fmt::format("{}.{:x}", path, now().time_since_epoch().count());
+    std::FILE* const file = std::fopen(partial.c_str(), "wbx");
+    if (file == nullptr) return log_line("cannot write to the kernel cache in {}", folder_);
+    const bool written = std::fwrite(entry.data(), 1, entry.size(), file) == entry.size();
+    if (std::fclose(file) != 0 || !written || std::rename(partial.c_str(), path.c_str()) != 0) {
+      std::remove(partial.c_str());
+    }
+
+    saved_since_trim_ += entry.size();
+    if (saved_since_trim_ >= max_bytes_ / slack_share) trim();
+  }
+
+ private:
+  static constexpr int format_version = 1;
+  static constexpr std::size_t hash_digits = 16;
+  static constexpr std::string_view extension = ".sinew";
+  /// Trimming lists the folder, so it leaves one part in this many free and waits for that to fill.
+  static constexpr std::uint64_t slack_share = 8;
+
+  static std::filesystem::file_time_type now() {
+    return std::filesystem::file_time_type::clock::now();
+  }
+  static std::string hash_of(std::string_view bytes) {
+    return fmt::format("{:016x}", stable_hash(bytes));
+  }
+  static std::string head_of(std::string_view key) {
+    return fmt::format("sinew kernel cache {}\n{}\n", format_version, key.size()).append(key);
+  }
+  [[nodiscard]] std::string path_of(std::string_view key) const {
+    return fmt::format("{}/{}{}", folder_, hash_of(key), extension);
+  }
+
+  [[nodiscard, gnu::cold]] std::string read_file(const std::string& path) const {
+    std::error_code failure;
+    const std::uintmax_t bytes = std::filesystem::file_size(path, failure);
+    if (failure || bytes > max_bytes_) return {};
+    std::string contents(bytes, '\0');
+    std::FILE* const file = std::fopen(path.c_str(), "rb");
+    if (file == nullptr) return {};
+    contents.resize(std::fread(contents.data(), 1, contents.size(), file));
+    std::fclose(file);
+    return contents;
+  }
+
+  struct file_use {
+    std::filesystem::file_time_type time;
+    std::uint64_t bytes;
+  };
+
+  /// Visits entries, and the partial files of writers that died. The folder may hold other things.
+  template <class Visitor>
+  void for_each_file(Visitor visit) const {
+    std::error_code failure;
+    for (std::filesystem::directory_iterator file(folder_, failure), end; !failure && file != end;
+         file.increment(failure)) {
+      if (file->path().filename().string().find(extension) != hash_digits) continue;
+      std::error_code gone;
+      const file_use use{file->last_write_time(gone), file->file_size(gone)};
+      if (!gone) visit(file->path(), use);
+    }
+  }
+
+  /// Removes the files used longest ago.
+  [[gnu::cold]] void trim() {
+    saved_since_trim_ = 0;
+    std::vector<file_use> uses;
+    for_each_file([&](const std::filesystem::path&, file_use use) { uses.push_back(use); });
+    if (uses.empty()) return;
+    // std::sort would add a tenth of a second to the build of every program.
+    std::qsort(uses.data(), uses.size(), sizeof(file_use), [](const void* a, const void* b) {
+      const auto first = static_cast<const file_use*>(a)->time;
+      const auto second = static_cast<const file_use*>(b)->time;
+      return first > second ? -1 : first < second ? 1 : 0;
+    });
+
+    std::uint64_t kept = 0;
+    for (const file_use& cut : uses) {
+      kept += cut.bytes;
+      if (kept <= max_bytes_ - max_bytes_ / slack_share) continue;
+      return for_each_file([&](const std::filesystem::path& path, file_use use) {
+        std::error_code ignored;
+        if (use.time <= cut.time) std::filesystem::remove(path, ignored);
+      });
+    }
+  }
+
+  std::string folder_;
+  std::uint64_t max_bytes_;
+  std::mutex mutex_;
+  std::uint64_t saved_since_trim_;  ///< Starts full, so that a process's first save trims.
+};
+
+}  // namespace sinew::detail

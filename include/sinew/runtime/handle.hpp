@@ -1,0 +1,124 @@
+// OpenCL's objects as owners, its status codes as exceptions, and its queries as functions.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "sinew/base/error.hpp"
+#include "sinew/runtime/opencl.hpp"
+#include "sinew/runtime/process.hpp"
+
+namespace sinew::detail {
+
+inline void release(cl_context object) { clReleaseContext(object); }
+inline void release(cl_command_queue object) { clReleaseCommandQueue(object); }
+inline void release(cl_mem object) { clReleaseMemObject(object); }
+inline void release(cl_program object) { clReleaseProgram(object); }
+inline void release(cl_kernel object) { clReleaseKernel(object); }
+inline void release(cl_event object) { clReleaseEvent(object); }
+
+/// Owns one reference to an OpenCL object.
+template <class Object>
+class handle {
+ public:
+  handle() = default;
+  explicit handle(Object object) : object_(object) {}
+  handle(handle&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
+  handle& operator=(handle&& other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~handle() {
+    if (object_ != nullptr && !forked()) release(object_);
+  }
+
+  [[nodiscard]] Object get() const { return object_; }
+  explicit operator bool() const { return object_ != nullptr; }
+  /// Where a call should put the object that it makes. The handle must be empty.
+  Object* receive() { return &object_; }
+  /// Hands the reference to the caller.
+  [[nodiscard]] Object detach() { return std::exchange(object_, nullptr); }
+
+ private:
+  Object object_ = nullptr;
+};
+
+[[nodiscard]] inline bool is_out_of_memory(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+}
+
+[[gnu::cold]] inline const char* meaning_of(cl_int status) {
+  switch (status) {
+    case CL_DEVICE_NOT_AVAILABLE:
+      return "the device is not available; another process may hold it";
+    case CL_COMPILER_NOT_AVAILABLE:
+      return "the driver has no compiler";
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+      return "the device is out of memory";
+    case CL_OUT_OF_HOST_MEMORY:
+      return "the host is out of memory";
+    case CL_OUT_OF_RESOURCES:
+      return "a kernel needs more than the device has, or an earlier one left its buffer";
+    case CL_INVALID_COMMAND_QUEUE:
+      return "the queue is not valid, as happens once a kernel has crashed";
+    case CL_INVALID_MEM_OBJECT:
+      return "the buffer is not valid";
+    case CL_INVALID_WORK_GROUP_SIZE:
+    case CL_INVALID_WORK_ITEM_SIZE:
+      return "the kernel cannot run in groups of that size";
+    default:
+      return "CL/cl.h names this code";
+  }
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_status(cl_int status, const char* action) {
+  const std::string message =
+      fmt::format("{} failed with OpenCL error {}: {}.", action, status, meaning_of(status));
+  if (is_out_of_memory(status)) throw out_of_memory(message);
+  throw device_error(message);
+}
+
+inline void check_status(cl_int status, const char* action) {
+  if (status != CL_SUCCESS) throw_status(status, action);
+}
+
+/// One fixed-size answer of a `clGet...Info` function, whose leading arguments are `question`.
+template <class Answer, class Query, class... Question>
+Answer query(Query ask, Question... question) {
+  Answer answer{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles, which are pointers.
+  check_status(ask(question..., sizeof(Answer), &answer, nullptr), "Querying the driver");
+  return answer;
+}
+
+/// The same for text, without the padding that drivers leave around it.
+template <class Query, class... Question>
+[[gnu::cold]] std::string query_text(Query ask, Question... question) {
+  std::size_t bytes = 0;
+  check_status(ask(question..., 0, nullptr, &bytes), "Querying the driver");
+  std::string text(bytes, '\0');
+  if (bytes > 0) check_status(ask(question..., bytes, text.data(), nullptr), "Querying the driver");
+  text.resize(std::strlen(text.c_str()));
+  text.erase(text.find_last_not_of(" \n") + 1);
+  text.erase(0, text.find_first_not_of(" \n"));
+  return text;
+}
+
+/// An event that completes once everything now in `queue` has.
+inline handle<cl_event> mark(cl_command_queue queue) {
+  handle<cl_event> event;
+  check_status(clEnqueueMarkerWithWaitList(queue, 0, nullptr, event.receive()),
+               "Marking the queue");
+  return event;
+}
+
+/// Waits for `event`, if there is one.
+inline void wait_for(handle<cl_event> event) {
+  cl_event awaited = event.get();
+  if (event) check_status(clWaitForEvents(1, &awaited), "Waiting for the device");
+}
+
+}  // namespace sinew::detail

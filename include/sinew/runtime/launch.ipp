@@ -1,0 +1,109 @@
+// The members of `device` that build and launch kernels.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "sinew/base/config.hpp"
+#include "sinew/runtime/device_state.hpp"
+
+namespace sinew::detail {
+
+/// PoCL's queue would grow without end. This many launches keep any device busy for a long while.
+inline constexpr std::int64_t launches_between_throttles = 8192;
+
+template <class... Arguments>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_launch(const compiled_kernel& kernel,
+                                                          fmt::format_string<Arguments...> reason,
+                                                          Arguments... arguments) {
+  throw device_error(fmt::format("Kernel \"{}\": {}.", kernel.name(),
+                                 fmt::vformat(reason, fmt::make_format_args(arguments...))));
+}
+
+[[nodiscard]] inline bool has_no_items(const launch_range& range) {
+  for (unsigned axis = 0; axis < range.dimensions; ++axis) {
+    if (range.global[axis] == 0) return true;
+  }
+  return false;
+}
+
+inline void check_groups(const compiled_kernel& kernel, const launch_range& range, int max_items) {
+  if (range.local[0] == 0) return;
+  auto room = static_cast<std::size_t>(max_items);
+  for (unsigned axis = 0; axis < range.dimensions; ++axis) {
+    const std::size_t local = range.local[axis];
+    if (local == 0 || range.global[axis] % local != 0) {
+      refuse_launch(kernel, "the global size {} must be a multiple of the group size {}",
+                    range.global[axis], local);
+    }
+    if (local > room) {
+      refuse_launch(kernel, "a group on this device has at most {} work-items", max_items);
+    }
+    room /= local;
+  }
+}
+
+/// A GPU's driver reports this by itself. PoCL aborts.
+inline void check_local_memory(const compiled_kernel& kernel,
+                               std::span<const launch_argument> arguments, std::int64_t available) {
+  std::uint64_t needed = kernel.local_bytes();
+  for (const launch_argument& argument : arguments) {
+    if (argument.value == nullptr) needed += std::min<std::uint64_t>(argument.bytes, UINT32_MAX);
+  }
+  if (needed > static_cast<std::uint64_t>(available)) {
+    refuse_launch(kernel, "it needs {} bytes of local memory, and this device has {}", needed,
+                  available);
+  }
+}
+
+/// Tells apart the launches for which PoCL makes separate machine code: each group size, on small
+/// grids and on large ones. Never 0.
+[[nodiscard]] inline std::uint64_t variant_of(const launch_range& range) {
+  constexpr std::size_t large_grid = 65535;
+  const auto& group = range.local[0] != 0 ? range.local : range.global;
+  std::uint64_t variant = 0;
+  for (unsigned axis = 0; axis < range.dimensions; ++axis) {
+    variant = (variant << 20) + 2 * group[axis] + (range.global[axis] >= large_grid ? 1 : 0);
+  }
+  return variant;
+}
+
+SINEW_INLINE std::shared_ptr<compiled_kernel> device::compile(std::string_view source,
+                                                              std::string_view name) {
+  refuse_if_forked();
+  return state_->kernels.get(source, name);
+}
+
+SINEW_INLINE void device::launch(compiled_kernel& kernel,
+                                 std::span<const launch_argument> arguments,
+                                 const launch_range& range) {
+  cl_command_queue commands = queue();
+  if (kernel.context() != context()) refuse_launch(kernel, "it was built for another device");
+  if (range.dimensions < 1 || range.dimensions > range.global.size()) {
+    refuse_launch(kernel, "a range has 1 to 3 dimensions, not {}", range.dimensions);
+  }
+  if (has_no_items(range)) return;
+  check_groups(kernel, range, traits().max_group_size);
+  if (traits().is_cpu) check_local_memory(kernel, arguments, traits().local_memory_bytes);
+
+  std::unique_lock lock(kernel.mutex());
+  kernel.set_arguments(arguments);
+  const cl_int status = state_->submit("launch", kernel.name(), [&](cl_event* event) {
+    return clEnqueueNDRangeKernel(
+        commands, kernel.get(), range.dimensions, nullptr, range.global.data(),
+        range.local[0] != 0 ? range.local.data() : nullptr, 0, nullptr, event);
+  });
+  if (status != CL_SUCCESS) {
+    throw_status(status, fmt::format("Launching kernel \"{}\"", kernel.name()).c_str());
+  }
+  process().launches.add(1);
+
+  // PoCL compiles on its own threads at a first launch, and crashes if the process exits meanwhile.
+  if (kernel.is_new_variant(traits().is_cpu ? variant_of(range) : 1)) {
+    finish();
+    if (kernel.claim_saving()) state_->kernels.save(kernel);
+  }
+  lock.unlock();
+  if (state_->launches.add(1) % launches_between_throttles == 0) throttle();
+}
+
+}  // namespace sinew::detail

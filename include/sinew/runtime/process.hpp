@@ -1,0 +1,85 @@
+// What exists once in a process. Whatever belongs to one device lives in that `device`.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "sinew/base/error.hpp"
+
+#if __has_include(<pthread.h>) && !defined(_WIN32)
+#include <pthread.h>
+#define SINEW_HAS_FORK
+#endif
+
+namespace sinew::detail {
+
+class device;
+class trace;
+
+/// A number that any thread may add to, and that orders nothing.
+class counter {
+ public:
+  std::int64_t add(std::int64_t amount) {
+    return value_.fetch_add(amount, std::memory_order_relaxed) + amount;
+  }
+  void raise_to(std::int64_t floor) {
+    std::int64_t seen = get();
+    while (seen < floor && !value_.compare_exchange_weak(seen, floor, std::memory_order_relaxed)) {
+    }
+  }
+  void set(std::int64_t value) { value_.store(value, std::memory_order_relaxed); }
+  [[nodiscard]] std::int64_t get() const { return value_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<std::int64_t> value_ = 0;
+};
+
+struct process_state {
+  counter launches, compiles;
+  counter uploads, bytes_uploaded;
+  counter downloads, bytes_downloaded;
+  counter bytes_in_use, peak_bytes;
+
+  /// This is the child of a process that had called the driver, whose threads were not copied.
+  std::atomic<bool> forked = false;
+  std::atomic<bool> watching_for_fork = false;
+  std::atomic<device*> current = nullptr;
+
+  std::mutex mutex;  ///< Guards what follows.
+  std::vector<device*> opened;
+  trace* timeline = nullptr;
+};
+
+/// Never destroyed, since global containers need it last. Visible, so that shared libraries built
+/// with -fvisibility=hidden still agree on one.
+[[gnu::visibility("default")]] inline process_state& process() {
+  static auto* const state = new process_state;
+  return *state;
+}
+
+[[nodiscard]] inline bool forked() { return process().forked.load(std::memory_order_relaxed); }
+
+[[noreturn, gnu::cold]] inline void throw_forked() {
+  throw device_error(
+      "OpenCL cannot be used after fork() by a process that had already used it. "
+      "Fork before the first use of Sinew, or start the child with exec.");
+}
+
+/// Comes before any lock or driver call, either of which would hang in a forked child.
+inline void refuse_if_forked() {
+  if (forked()) throw_forked();
+}
+
+/// Comes before the first driver call.
+inline void watch_for_fork() {
+  refuse_if_forked();
+#ifdef SINEW_HAS_FORK
+  if (!process().watching_for_fork.exchange(true)) {
+    pthread_atfork(nullptr, nullptr, [] { process().forked = true; });
+  }
+#endif
+}
+
+}  // namespace sinew::detail
