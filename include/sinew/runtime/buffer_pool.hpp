@@ -44,7 +44,7 @@ class buffer_pool {
       : context_(context), queue_(queue), options_(options) {
     idle_.reserve(max_idle_buffers + 1);
   }
-  ~buffer_pool() {
+  [[gnu::cold]] ~buffer_pool() {
     while (!idle_.empty()) drop_oldest();
   }
 

@@ -76,13 +76,13 @@ class disk_cache {
   static std::filesystem::file_time_type now() {
     return std::filesystem::file_time_type::clock::now();
   }
-  static std::string hash_of(std::string_view bytes) {
+  [[gnu::cold]] static std::string hash_of(std::string_view bytes) {
     return fmt::format("{:016x}", stable_hash(bytes));
   }
-  static std::string head_of(std::string_view key) {
+  [[gnu::cold]] static std::string head_of(std::string_view key) {
     return fmt::format("sinew kernel cache {}\n{}\n", format_version, key.size()).append(key);
   }
-  [[nodiscard]] std::string path_of(std::string_view key) const {
+  [[nodiscard, gnu::cold]] std::string path_of(std::string_view key) const {
     return fmt::format("{}/{}{}", folder_, hash_of(key), extension);
   }
 
@@ -105,7 +105,7 @@ class disk_cache {
 
   /// Visits entries, and the partial files of writers that died. The folder may hold other things.
   template <class Visitor>
-  void for_each_file(Visitor visit) const {
+  [[gnu::cold]] void for_each_file(Visitor visit) const {
     std::error_code failure;
     for (std::filesystem::directory_iterator file(folder_, failure), end; !failure && file != end;
          file.increment(failure)) {

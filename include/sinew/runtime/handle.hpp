@@ -87,7 +87,7 @@ inline void check_status(cl_int status, const char* action) {
 
 /// One fixed-size answer of a `clGet...Info` function, whose leading arguments are `question`.
 template <class Answer, class Query, class... Question>
-Answer query(Query ask, Question... question) {
+[[gnu::cold]] Answer query(Query ask, Question... question) {
   Answer answer{};
   // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles, which are pointers.
   check_status(ask(question..., sizeof(Answer), &answer, nullptr), "Querying the driver");

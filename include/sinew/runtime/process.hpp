@@ -54,7 +54,7 @@ struct process_state {
 
 /// Never destroyed, since global containers need it last. Visible, so that shared libraries built
 /// with -fvisibility=hidden still agree on one.
-[[gnu::visibility("default")]] inline process_state& process() {
+[[gnu::visibility("default"), gnu::noinline]] inline process_state& process() {
   static auto* const state = new process_state;
   return *state;
 }

@@ -19,7 +19,7 @@ class staging_ring {
 
   staging_ring(cl_context context, cl_command_queue queue, std::size_t slot_bytes)
       : context_(context), queue_(queue), slot_bytes_(slot_bytes) {}
-  ~staging_ring() {
+  [[gnu::cold]] ~staging_ring() {
     if (host_ == nullptr) return;
     clEnqueueUnmapMemObject(queue_, pinned_.get(), host_, 0, nullptr, nullptr);
     clFinish(queue_);
@@ -56,7 +56,7 @@ class staging_ring {
   }
 
   /// The queue is in order, so a read cannot overtake an upload that still needs the same slot.
-  void download(cl_mem from, std::size_t offset, std::byte* data, std::size_t bytes) {
+  [[gnu::cold]] void download(cl_mem from, std::size_t offset, std::byte* data, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     if (host_ == nullptr) pin();
     const std::size_t chunks = (bytes + slot_bytes_ - 1) / slot_bytes_;
@@ -84,7 +84,7 @@ class staging_ring {
 
   [[nodiscard]] std::byte* slot(std::size_t i) const { return host_ + i % slots * slot_bytes_; }
 
-  void advance() {
+  [[gnu::cold]] void advance() {
     busy_[current_] = mark(queue_);
     const std::size_t next = (current_ + 1) % slots;
     wait_for(std::move(busy_[next]));
