@@ -35,7 +35,8 @@ class compiled_kernel {
     context_ = query<cl_context>(clGetKernelInfo, get(), CL_KERNEL_CONTEXT);
     known_ =
         std::vector<known_argument>(query<cl_uint>(clGetKernelInfo, get(), CL_KERNEL_NUM_ARGS));
-    local_bytes_ = query<cl_ulong>(clGetKernelWorkGroupInfo, get(), id, CL_KERNEL_LOCAL_MEM_SIZE);
+    local_bytes_ =
+        query<cl_ulong>(on_device(clGetKernelWorkGroupInfo, id), get(), CL_KERNEL_LOCAL_MEM_SIZE);
   }
 
   [[nodiscard]] cl_kernel get() const { return kernel_.get(); }

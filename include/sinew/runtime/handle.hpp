@@ -85,26 +85,35 @@ inline void check_status(cl_int status, const char* action) {
   if (status != CL_SUCCESS) throw_status(status, action);
 }
 
-/// One fixed-size answer of a `clGet...Info` function, whose leading arguments are `question`.
-template <class Answer, class Query, class... Question>
-[[gnu::cold]] Answer query(Query ask, Question... question) {
+/// One fixed-size answer of a `clGet...Info` function.
+template <class Answer, class Query, class Object>
+[[gnu::cold]] Answer query(Query ask, Object object, cl_uint property) {
   Answer answer{};
   // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles, which are pointers.
-  check_status(ask(question..., sizeof(Answer), &answer, nullptr), "Querying the driver");
+  check_status(ask(object, property, sizeof(Answer), &answer, nullptr), "Querying the driver");
   return answer;
 }
 
 /// The same for text, without the padding that drivers leave around it.
-template <class Query, class... Question>
-[[gnu::cold]] std::string query_text(Query ask, Question... question) {
+template <class Query, class Object>
+[[gnu::cold]] std::string query_text(Query ask, Object object, cl_uint property) {
   std::size_t bytes = 0;
-  check_status(ask(question..., 0, nullptr, &bytes), "Querying the driver");
+  check_status(ask(object, property, 0, nullptr, &bytes), "Querying the driver");
   std::string text(bytes, '\0');
-  if (bytes > 0) check_status(ask(question..., bytes, text.data(), nullptr), "Querying the driver");
+  if (bytes > 0)
+    check_status(ask(object, property, bytes, text.data(), nullptr), "Querying the driver");
   text.resize(std::strlen(text.c_str()));
   text.erase(text.find_last_not_of(" \n") + 1);
   text.erase(0, text.find_first_not_of(" \n"));
   return text;
+}
+
+/// Fits to `query` a function that takes a device after its object.
+template <class Query>
+auto on_device(Query ask, cl_device_id id) {
+  return [=](auto object, cl_uint property, std::size_t bytes, void* answer, std::size_t* needed) {
+    return ask(object, id, property, bytes, answer, needed);
+  };
 }
 
 /// An event that completes once everything now in `queue` has.

@@ -105,9 +105,9 @@ class kernel_cache {
     process().compiles.add(1);
     status = build_status(program);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
-      throw device_error(
-          fmt::format("Kernel \"{}\" failed to build. SINEW_LOG=1 prints its source.\n{}", name,
-                      query_text(clGetProgramBuildInfo, program.get(), id_, CL_PROGRAM_BUILD_LOG)));
+      throw device_error(fmt::format(
+          "Kernel \"{}\" failed to build. SINEW_LOG=1 prints its source.\n{}", name,
+          query_text(on_device(clGetProgramBuildInfo, id_), program.get(), CL_PROGRAM_BUILD_LOG)));
     }
     check_status(status, "Building a kernel");
     return program;
