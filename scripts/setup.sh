@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Installs what is missing and builds. Sourced, from the top of the checkout, by the other scripts.
+
+build_dir=${SINEW_BUILD_DIR:-build}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+# install_missing PACKAGES...
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get, so nothing is installed. The equivalents of these are needed:"
+    echo "  $*"
+    return
+  fi
+
+  local package missing=() as_root=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "As root, run: apt-get update && apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq || echo "Some package lists could not be refreshed." >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+# install_build_packages_and PACKAGES...: what the library and the bundled programs need, and more.
+install_build_packages_and() {
+  local library=(g++ make cmake pkg-config ocl-icd-opencl-dev libclblast-dev libfmt-dev)
+  local programs=(libcli11-dev libcsv-dev libstb-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev)
+  install_missing "${library[@]}" "${programs[@]}" "$@"
+}
+
+# A driver's files prove nothing, since they outlast its hardware. Only a listed device does.
+install_driver_if_missing() {
+  install_missing clinfo
+  if command -v clinfo >/dev/null && [[ $(clinfo --list 2>/dev/null) != *Device* ]]; then
+    echo "No OpenCL device was found. PoCL will run the kernels on the CPU."
+    install_missing pocl-opencl-icd
+  fi
+}
+
+# configure [CMAKE OPTIONS...]
+configure() {
+  cmake -S . -B "$build_dir" --log-level=WARNING "$@"
+}
+
+# build TARGET
+build() {
+  cmake --build "$build_dir" --parallel "$jobs" --target "$1"
+}
