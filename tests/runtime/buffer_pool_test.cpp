@@ -94,7 +94,10 @@ TEST_CASE("SINEW_MEMORY_LIMIT holds to the byte, and the library goes on working
 }
 
 TEST_CASE("a CPU device whose host has no memory left throws") {
-  if (!current_device().traits().is_cpu || passes_in_child()) return;
+  // A sanitizer's malloc would otherwise end the process instead of failing.
+  const std::string may_fail = "SAN_OPTIONS=allocator_may_return_null=1:detect_leaks=0";
+  if (!current_device().traits().is_cpu || passes_in_child({"A" + may_fail, "T" + may_fail}))
+    return;
   rlimit usual{};
   getrlimit(RLIMIT_AS, &usual);
   const rlimit tight{megabyte, usual.rlim_max};
