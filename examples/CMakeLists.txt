@@ -1,0 +1,10 @@
+add_subdirectory(common)
+
+# sinew_program(NAME): builds the folder NAME as bin/NAME.
+function(sinew_program name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE sinew_app)
+endfunction()
+
+sinew_program(sinew-info)

@@ -1,0 +1,72 @@
+#include "common/input_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "common/input_error.hpp"
+#include "common/interrupt.hpp"
+
+namespace app {
+namespace {
+
+// A signal may reach another thread and leave this one waiting, so it wakes to look.
+constexpr int interrupt_check_ms = 100;
+
+constexpr std::size_t block_bytes = 1 << 20;
+
+}  // namespace
+
+bool is_standard_input(const std::filesystem::path& path) { return path == "-"; }
+
+std::string short_name(const std::filesystem::path& path) {
+  return is_standard_input(path) ? "standard input" : path.filename().string();
+}
+
+input_file::input_file(const std::filesystem::path& path)
+    : name_(is_standard_input(path) ? short_name(path) : path.string()),
+      descriptor_(is_standard_input(path) ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  struct stat status {};
+  if (descriptor_ < 0 || ::fstat(descriptor_, &status) != 0) fail();
+  can_wait_ = !S_ISREG(status.st_mode);
+}
+
+input_file::~input_file() { ::close(descriptor_); }
+
+std::size_t input_file::read(std::span<char> buffer) {
+  while (!cut_short()) {
+    pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
+    if (::poll(&request, 1, interrupt_check_ms) <= 0) continue;
+    const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+    if (count >= 0) return static_cast<std::size_t>(count);
+    if (errno != EINTR && errno != EAGAIN) fail();
+  }
+  return 0;
+}
+
+bool input_file::cut_short() const { return can_wait_ && interrupted(); }
+
+std::string input_file::read_up_to(std::size_t limit) {
+  std::string bytes;
+  for (std::size_t count = 1; count != 0 && bytes.size() < limit;) {
+    const std::size_t filled = bytes.size();
+    bytes.resize(filled + std::min(block_bytes, limit - filled));
+    count = read(std::span(bytes).subspan(filled));
+    bytes.resize(filled + count);
+  }
+  return bytes;
+}
+
+void input_file::fail() const {
+  throw input_error(
+      fmt::format("cannot read {}: {}.", name_, std::generic_category().message(errno)));
+}
+
+}  // namespace app

@@ -1,0 +1,73 @@
+#include "common/report/heat_map.hpp"
+
+#include <fmt/core.h>
+#include <stb_image_write.h>
+
+#include <algorithm>
+#include <new>
+#include <vector>
+
+namespace app::report {
+namespace {
+
+constexpr double widest_aspect = 12;
+constexpr double tallest_aspect = 0.25;
+
+// So that a picture fits on a laptop's screen.
+constexpr double most_height_px = 520;
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t start = 0; start < bytes.size(); start += 3) {
+    const std::string_view group = bytes.substr(start, 3);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      bits |= unsigned{static_cast<unsigned char>(group[i])} << (16 - 8 * i);
+    }
+    for (std::size_t i = 0; i < 4; ++i) {
+      text += i <= group.size() ? digits[(bits >> (18 - 6 * i)) & 63U] : '=';
+    }
+  }
+  return text;
+}
+
+std::string png(std::span<const rgb> pixels, grid cells) {
+  std::string bytes;
+  const auto append = [](void* to, void* data, int size) {
+    static_cast<std::string*>(to)->append(static_cast<char*>(data), static_cast<std::size_t>(size));
+  };
+  if (stbi_write_png_to_func(append, &bytes, static_cast<int>(cells.cols),
+                             static_cast<int>(cells.rows), sizeof(rgb), pixels.data(), 0) == 0) {
+    throw std::bad_alloc();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string grid::css() const {
+  const double aspect = std::clamp(static_cast<double>(cols) / static_cast<double>(rows),
+                                   tallest_aspect, widest_aspect);
+  return fmt::format("aspect-ratio:{:.4g};max-width:{:.0f}px", aspect, aspect * most_height_px);
+}
+
+html heat_map(std::span<const double> values, grid cells, const palette& colours,
+              std::string_view description) {
+  const double least = *std::min_element(values.begin(), values.end());
+  const double most = *std::max_element(values.begin(), values.end());
+  const double range = most - least;
+  std::vector<rgb> pixels;
+  pixels.reserve(values.size());
+  for (const double value : values) {
+    pixels.push_back(colour_at(colours, range > 0 ? (value - least) / range : 0));
+  }
+  return {fmt::format(
+      "<img class=\"cells\" style=\"{}\" alt=\"{}\" src=\"data:image/png;base64,{}\">\n"
+      "<div class=\"scale\">{}<i style=\"background:{}\"></i>{}</div>\n",
+      cells.css(), escaped(description), base64(png(pixels, cells)),
+      short_number(least, range / 10), gradient(colours), short_number(most, range / 10))};
+}
+
+}  // namespace app::report

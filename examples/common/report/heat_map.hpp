@@ -1,0 +1,28 @@
+// A matrix as a picture.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "common/report/colours.hpp"
+#include "common/report/html.hpp"
+
+namespace app::report {
+
+/// The cells of a picture, which are numbered row by row from the top left.
+struct grid {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+
+  /// The style that keeps cells square, except in a grid too long or too tall to be seen that way.
+  std::string css() const;
+};
+
+/// One cell a value, over a colour scale from the least to the greatest. `description` stands in
+/// for the picture where it cannot be seen.
+html heat_map(std::span<const double> values, grid cells, const palette& colours,
+              std::string_view description);
+
+}  // namespace app::report

@@ -1,0 +1,98 @@
+#include "common/scaling.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/input_error.hpp"
+#include "common/table/column_names.hpp"
+
+namespace app {
+namespace {
+
+// Squared distances over the widest table stay finite in a float below this.
+constexpr double max_scaled_magnitude = 1e15;
+
+}  // namespace
+
+// Welford's update, which stays accurate when the mean dwarfs the spread.
+void column_statistics::add(std::span<const double> values) {
+  for (; !values.empty(); values = values.subspan(columns_.size())) {
+    ++rows_;
+    for (std::size_t j = 0; j < columns_.size(); ++j) {
+      moments& column = columns_[j];
+      const double x = values[j];
+      column.least = rows_ == 1 ? x : std::min(column.least, x);
+      column.most = rows_ == 1 ? x : std::max(column.most, x);
+      const double deviation = x - column.mean;
+      column.mean += deviation / rows_;
+      column.squared_deviations += deviation * (x - column.mean);
+    }
+  }
+}
+
+scaling::scaling(scale_kind kind, const column_statistics& statistics)
+    : scaling(none(statistics.columns_.size())) {
+  kind_ = kind;
+  for (std::size_t j = 0; j < spans_.size(); ++j) {
+    const auto& column = statistics.columns_[j];
+    if (kind == scale_kind::minmax) {
+      offsets_[j] = column.least;
+      spans_[j] = column.most - column.least;
+    } else if (kind == scale_kind::zscore) {
+      offsets_[j] = column.mean;
+      spans_[j] = std::sqrt(column.squared_deviations / statistics.rows_);
+    }
+  }
+}
+
+scaling scaling::none(std::size_t features) {
+  return {scale_kind::none, std::vector(features, 0.0), std::vector(features, 1.0)};
+}
+
+scaling scaling::of_range(double low, double high, std::size_t features) {
+  return {scale_kind::minmax, std::vector(features, low), std::vector(features, high - low)};
+}
+
+scaling scaling::load(const model_file& file, std::size_t features) {
+  const std::vector<std::string>& name = file.texts("scaling.kind");
+  const auto found = std::search(scale_names.begin(), scale_names.end(), name.begin(), name.end());
+  if (name.size() != 1 || found == scale_names.end()) file.reject("its scaling is unknown");
+  const std::vector shape{static_cast<std::int64_t>(features)};
+  return {static_cast<scale_kind>(found - scale_names.begin()),
+          file.array<double>("scaling.offsets", shape), file.array<double>("scaling.spans", shape)};
+}
+
+void scaling::store(model_file& file) const {
+  file.put_texts("scaling.kind", {name()});
+  file.put_array("scaling.offsets", {std::ssize(offsets_)}, offsets_);
+  file.put_array("scaling.spans", {std::ssize(spans_)}, spans_);
+}
+
+std::vector<float> scaling::apply(const row_batch& rows, const table_schema& schema) const {
+  std::vector<float> scaled(rows.values.size());
+  for (std::size_t i = 0; i < scaled.size(); ++i) {
+    const std::size_t j = i % spans_.size();
+    const double x = spans_[j] == 0 ? 0 : (rows.values[i] - offsets_[j]) / spans_[j];
+    if (std::abs(x) > max_scaled_magnitude) {
+      throw input_error(fmt::format(
+          "{}, line {}, {}: {} is past the limit of {:g} once scaled ({}). See --scale.",
+          schema.source, rows.lines[i / spans_.size()], shown(schema.features[j]), rows.values[i],
+          max_scaled_magnitude, name()));
+    }
+    scaled[i] = static_cast<float>(x);
+  }
+  return scaled;
+}
+
+std::vector<double> scaling::invert(std::span<const float> scaled) const {
+  std::vector<double> values(scaled.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t j = i % spans_.size();
+    values[i] = offsets_[j] + spans_[j] * scaled[i];
+  }
+  return values;
+}
+
+}  // namespace app

@@ -1,0 +1,73 @@
+// Brings a table's columns to a common scale, and back.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/model_file.hpp"
+#include "common/table/table.hpp"
+
+namespace app {
+
+enum class scale_kind { minmax, zscore, none };
+
+/// The words for --scale, in the order of `scale_kind`.
+inline const std::vector<std::string> scale_names{"minmax", "zscore", "none"};
+
+/// The extremes, mean and spread of each column, gathered batch by batch.
+class column_statistics {
+ public:
+  explicit column_statistics(std::size_t features) : columns_(features) {}
+
+  /// Adds whole rows.
+  void add(std::span<const double> values);
+
+ private:
+  friend class scaling;
+
+  struct moments {
+    double least = 0, most = 0, mean = 0, squared_deviations = 0;
+  };
+
+  std::vector<moments> columns_;
+  double rows_ = 0;
+};
+
+/// (x - offset) / span for each column; a constant column becomes 0. It is done in double before
+/// the data are narrowed for the device, so that a large offset, as in a timestamp, costs nothing.
+class scaling {
+ public:
+  /// To [0, 1], or to mean 0 and a standard deviation (over n) of 1.
+  scaling(scale_kind kind, const column_statistics& statistics);
+
+  static scaling none(std::size_t features);
+
+  /// Takes [low, high] to [0, 1] in every column.
+  static scaling of_range(double low, double high, std::size_t features);
+
+  static scaling load(const model_file& file, std::size_t features);
+  void store(model_file& file) const;
+
+  /// Throws `input_error`, with the line and the column, for a value too large to compute with.
+  std::vector<float> apply(const row_batch& rows, const table_schema& schema) const;
+
+  /// Whole rows, back in the data's units.
+  std::vector<double> invert(std::span<const float> scaled) const;
+
+  scale_kind kind() const { return kind_; }
+  const std::string& name() const { return scale_names[static_cast<std::size_t>(kind_)]; }
+
+  bool operator==(const scaling&) const = default;
+
+ private:
+  scaling(scale_kind kind, std::vector<double> offsets, std::vector<double> spans)
+      : kind_(kind), offsets_(std::move(offsets)), spans_(std::move(spans)) {}
+
+  scale_kind kind_;
+  std::vector<double> offsets_;
+  std::vector<double> spans_;
+};
+
+}  // namespace app

@@ -1,0 +1,65 @@
+// What a run has found: said once, and shown as text, as JSON and in the report.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/table/table.hpp"
+
+namespace app {
+
+class summary {
+ public:
+  /// A line for people.
+  struct fact {
+    std::string caption;
+    std::string text;
+  };
+
+  summary();
+  ~summary();
+  summary(summary&& other) noexcept;
+  summary& operator=(summary&& other) noexcept;
+
+  /// A key of the JSON object. summary.cpp lists the types that T may be.
+  template <class T>
+  void set(const std::string& key, const T& value);
+
+  /// A key whose value is a list of objects.
+  void set_objects(const std::string& key, std::span<const summary> objects);
+
+  /// A line of the readable summary and of the report.
+  void say(std::string caption, std::string text);
+
+  /// Both a key and a line.
+  void add(const std::string& key, std::string caption, std::int64_t value);
+  void add(const std::string& key, std::string caption, double value);
+  void add(const std::string& key, std::string caption, const std::string& value);
+
+  /// Says which columns were used and how the file was read, and passes its warnings on.
+  void describe(const table_schema& schema);
+
+  /// Says how many rows were used, and how many `skip_incomplete` dropped.
+  void count_rows(std::int64_t used, std::int64_t skipped);
+
+  /// Goes to standard error at once, and into the report and the key "warnings".
+  void warn(const std::string& message);
+
+  const std::vector<fact>& facts() const { return facts_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  std::string as_text() const;
+  std::string as_json() const;
+
+ private:
+  // Behind a pointer because the JSON header takes seconds to compile.
+  std::unique_ptr<nlohmann::ordered_json> keys_;
+  std::vector<fact> facts_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace app

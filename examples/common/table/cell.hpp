@@ -1,0 +1,31 @@
+// What one cell of a table holds.
+#pragma once
+
+#include <string_view>
+
+namespace app {
+
+enum class cell_kind { number, missing, infinite, text };
+
+struct cell_value {
+  cell_kind kind = cell_kind::text;
+  double number = 0;
+};
+
+/// How a file writes its numbers.
+struct number_style {
+  char decimal = '.';
+  bool grouped = false;  ///< Thousands may be set off by a space, an apostrophe or the other mark.
+};
+
+/// Reads a trimmed cell, in the same way under every locale.
+cell_value read_cell(std::string_view text, number_style style = {});
+
+/// What `text` is before the file's style is known: a number if it is one in any style.
+cell_kind kind_in_any_style(std::string_view text);
+
+inline bool could_be_number(std::string_view text) {
+  return kind_in_any_style(text) == cell_kind::number;
+}
+
+}  // namespace app

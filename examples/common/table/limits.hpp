@@ -1,0 +1,22 @@
+// The table reader's limits. docs/tables.md states them too.
+#pragma once
+
+#include <cstddef>
+
+namespace app {
+
+/// Guesses look at this many rows: enough to be sure, and soon there on a live stream.
+inline constexpr std::size_t sample_rows = 1000;
+
+/// A very wide table's sample ends here instead, which bounds its memory.
+inline constexpr std::size_t sample_bytes = 4 << 20;
+
+/// Room for the widest table at full precision. A file with no line ends is refused here.
+inline constexpr std::size_t max_row_bytes = 4 << 20;
+
+inline constexpr std::size_t max_columns = 100'000;
+
+/// Squares of differences, and their sums, stay finite in a double below this.
+inline constexpr double max_magnitude = 1e100;
+
+}  // namespace app

@@ -1,0 +1,17 @@
+#include "common/table/record.hpp"
+
+#include "common/table/limits.hpp"
+
+namespace app {
+
+std::vector<record> read_sample(const record_stream& next) {
+  std::vector<record> sample;
+  std::size_t bytes = 0;
+  for (record row; sample.size() < sample_rows && bytes < sample_bytes && next(row);) {
+    for (const std::string& cell : row.cells) bytes += cell.size() + 1;
+    sample.push_back(row);
+  }
+  return sample;
+}
+
+}  // namespace app

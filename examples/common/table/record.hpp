@@ -1,0 +1,48 @@
+// What the text formats have in common: rows of cells, and what they declare about their columns.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/table/columns.hpp"
+
+namespace app {
+
+/// One row of a text file, trimmed and without its quotes.
+struct record {
+  std::int64_t line = 0;
+  std::vector<std::string> cells;
+
+  /// A cell past the end is empty.
+  std::string_view operator[](std::size_t i) const {
+    return i < cells.size() ? std::string_view(cells[i]) : std::string_view();
+  }
+
+  /// The number of cells up to the last one that is not empty.
+  std::size_t width() const {
+    std::size_t count = cells.size();
+    while (count != 0 && cells[count - 1].empty()) --count;
+    return count;
+  }
+};
+
+/// Gives the next row that is not empty, or false at the end.
+using record_stream = std::function<bool(record&)>;
+
+/// The first rows of a stream, from which guesses are made.
+std::vector<record> read_sample(const record_stream& next);
+
+/// A text file whose head has been understood.
+struct record_source {
+  std::string format;
+  std::vector<column_profile> columns;
+  std::vector<record> sample;  ///< The first rows of data.
+  record_stream next;          ///< The rows after those.
+  char separator = ',';
+  std::vector<std::string> warnings;
+};
+
+}  // namespace app
