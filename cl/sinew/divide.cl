@@ -1,0 +1,7 @@
+R"CL(// Neither 0 nor a signed -1 reaches the division, where both may trap.
+$T divide_$T($T a, $T b) {
+  const $T zero = ($T)(0), one = ($T)(1), minus_one = ~zero < zero ? ~zero : zero;
+  const $T quotient = a / (b == zero || b == minus_one ? one : b);
+  return b == zero ? zero : b == minus_one ? as_$T(-as_$U(a)) : quotient;
+}
+)CL"

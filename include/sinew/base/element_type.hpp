@@ -1,0 +1,91 @@
+// The types that an array's elements may have.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace sinew {
+
+/// `bool`, an integer of 8 to 64 bits, `float` or `double`.
+template <class T>
+concept element =
+    (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>;
+
+namespace detail {
+
+/// `index` never reaches a user: it is a kernel's address type, of 32 or 64 bits as needed.
+enum class element_type : std::uint8_t {
+  boolean,
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64,
+  f32,
+  f64,
+  index
+};
+
+struct element_row {
+  std::string_view opencl;
+  int bytes;
+};
+
+constexpr element_row row_of(element_type type) {
+  constexpr std::array<element_row, 12> rows{{{"bool", 1},
+                                              {"char", 1},
+                                              {"uchar", 1},
+                                              {"short", 2},
+                                              {"ushort", 2},
+                                              {"int", 4},
+                                              {"uint", 4},
+                                              {"long", 8},
+                                              {"ulong", 8},
+                                              {"float", 4},
+                                              {"double", 8},
+                                              {"index", 8}}};
+  return rows[static_cast<std::size_t>(type)];
+}
+
+constexpr int bytes_of(element_type type) { return row_of(type).bytes; }
+
+constexpr bool is_floating(element_type type) {
+  return type == element_type::f32 || type == element_type::f64;
+}
+
+constexpr bool is_signed_integer(element_type type) {
+  using enum element_type;
+  return type == i8 || type == i16 || type == i32 || type == i64;
+}
+
+constexpr element_type integer_type(std::size_t bytes, bool is_signed) {
+  return static_cast<element_type>(2 * std::countr_zero(bytes) + (is_signed ? 1 : 2));
+}
+
+template <element T>
+inline constexpr element_type type_of = std::same_as<T, bool>    ? element_type::boolean
+                                        : std::same_as<T, float> ? element_type::f32
+                                        : std::same_as<T, double>
+                                            ? element_type::f64
+                                            : integer_type(sizeof(T), std::is_signed_v<T>);
+
+/// A number in one word: an integer's value, or the bits of a floating number as a `double`.
+template <element T>
+constexpr std::int64_t to_word(T value) {
+  if constexpr (std::floating_point<T>) {
+    return std::bit_cast<std::int64_t>(static_cast<double>(value));
+  } else {
+    return static_cast<std::int64_t>(value);
+  }
+}
+
+}  // namespace detail
+}  // namespace sinew

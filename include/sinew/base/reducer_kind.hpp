@@ -1,0 +1,25 @@
+// The kinds of reduction. kernel/reducer.hpp defines what each one does.
+#pragma once
+
+#include <cstdint>
+
+namespace sinew::detail {
+
+enum class reducer_kind : std::uint8_t {
+  sum,
+  product,
+  minimum,
+  maximum,
+  first_minimum,  ///< gives the value and its index
+  first_maximum,
+  smallest,  ///< gives k values and their indices, in order
+  largest,
+  variance,
+  logsumexp,
+  custom,  ///< a user's functor with its identity
+};
+
+/// The largest k that `smallest` and `largest` keep in a work-item's registers.
+inline constexpr std::int64_t max_register_k = 32;
+
+}  // namespace sinew::detail

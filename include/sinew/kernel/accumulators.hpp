@@ -1,0 +1,61 @@
+// The states of all the reductions that share one loop nest, laid end to end.
+#pragma once
+
+#include "sinew/kernel/reducer.hpp"
+
+namespace sinew::detail {
+
+class accumulators {
+ public:
+  struct entry {
+    term reduce;
+    int owner = 0;  ///< the unrolled copy that it belongs to
+    int first = 0;  ///< where its state starts
+    int size = 0;
+    words key;
+
+    [[nodiscard]] terms in(const terms& state) const { return state.part(first, first + size); }
+    void put(terms& state, const terms& part) const {
+      for (int i = 0; i < size; ++i) state[first + i] = part[i];
+    }
+  };
+
+  /// Adds a reduction whose state has `width` lanes, unless one with its `key` is there.
+  void add(term reduce, int owner, int width, const words& key) {
+    for (const entry& each : entries_) {
+      if (each.key == key) return;
+    }
+    const terms start = reducer(reduce).start();
+    entries_.push_back({reduce, owner, start_.count(), start.count(), key});
+    start_.append(start);
+    widths_.append(list<int>::filled(start.count(), width));
+  }
+
+  [[nodiscard]] const list<entry>& entries() const { return entries_; }
+  [[nodiscard]] const terms& start() const { return start_; }
+  [[nodiscard]] const list<int>& widths() const { return widths_; }
+
+  /// Runs `block` with the reductions that drift begun afresh, and merges them into `state`.
+  template <class Block>
+  terms in_block(const terms& state, Block&& block) const {
+    terms fresh = state;
+    for (const entry& each : entries_) {
+      if (reducer(each.reduce).drifts()) each.put(fresh, each.in(start_));
+    }
+    terms after = block(fresh);
+    for (const entry& each : entries_) {
+      const reducer how(each.reduce);
+      if (how.drifts() && each.in(state) != each.in(start_)) {
+        each.put(after, how.merge(each.in(state), each.in(after)));
+      }
+    }
+    return after;
+  }
+
+ private:
+  list<entry> entries_;
+  terms start_;
+  list<int> widths_;
+};
+
+}  // namespace sinew::detail

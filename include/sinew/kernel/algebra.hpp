@@ -1,0 +1,256 @@
+// Building and rewriting terms of any type, with the simplifications that are always exact.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+
+#include "sinew/kernel/index.hpp"
+
+namespace sinew::detail {
+
+inline term constant(term_pool& pool, element_type type, std::int64_t word) {
+  if (type == element_type::index) return index_constant(pool, word);
+  return pool.intern({.kind = term_kind::constant, .type = type, .value = word});
+}
+
+/// `value` in the type of `like`.
+inline term constant_like(term like, double value) {
+  return constant(*like->pool, like->type,
+                  is_floating(like->type) ? to_word(value) : static_cast<std::int64_t>(value));
+}
+
+inline term truth(term_pool& pool, bool value) {
+  return constant(pool, element_type::boolean, value ? 1 : 0);
+}
+
+inline bool is_constant(term value, std::int64_t word) {
+  return value->kind == term_kind::constant && value->value == word;
+}
+inline bool is_true(term condition) { return is_constant(condition, 1); }
+inline bool is_false(term condition) { return is_constant(condition, 0); }
+
+inline int widest(const terms& operands) {
+  int width = 1;
+  for (const term operand : operands) width = std::max(width, operand->width);
+  return width;
+}
+
+/// Decides `op` on two indices where their ranges do, and gives nothing otherwise.
+inline term decide_by_range(operation op, term a, term b) {
+  const term gap = add_scaled(b, a, -1);
+  term_pool& pool = *a->pool;
+  if (op == operation::minimum) return gap->low >= 0 ? a : gap->high <= 0 ? b : term();
+  if (op == operation::less && (gap->low > 0 || gap->high <= 0)) return truth(pool, gap->low > 0);
+  if (op == operation::equal && (gap->low > 0 || gap->high < 0 || gap->low == gap->high)) {
+    return truth(pool, gap->low == 0 && gap->high == 0);
+  }
+  return {};
+}
+
+/// What `op` gives where constants decide it, or nothing.
+inline term decide(operation op, const terms& x) {
+  using enum operation;
+  if (op == select) return is_true(x[0]) || x[1] == x[2] ? x[1] : is_false(x[0]) ? x[2] : term();
+  if (op == logical_not && x[0]->kind == term_kind::constant) {
+    return truth(*x[0]->pool, is_false(x[0]));
+  }
+  if (op == logical_and || op == logical_or) {
+    const std::int64_t neutral = op == logical_and ? 1 : 0;
+    if (is_constant(x[0], neutral) || is_constant(x[1], 1 - neutral) || x[0] == x[1]) return x[1];
+    if (is_constant(x[1], neutral) || is_constant(x[0], 1 - neutral)) return x[0];
+  }
+  if (op == not_equal && x[0] == x[1] && !is_floating(x[0]->type)) return truth(*x[0]->pool, false);
+  return x[0]->type == element_type::index ? decide_by_range(op, x[0], x[1]) : term();
+}
+
+/// `op` of operands that already have the types it works in.
+inline term apply(operation op, terms operands) {
+  const element_type type = operands.back()->type;
+  if (type == element_type::boolean && op == operation::minimum) op = operation::logical_and;
+  if (type == element_type::boolean && op == operation::maximum) op = operation::logical_or;
+  if (const term known = decide(op, operands)) return known;
+  term_data result{.kind = term_kind::apply,
+                   .type = gives_bool(op) ? element_type::boolean : type,
+                   .width = widest(operands),
+                   .op = op};
+  if (result.type == element_type::index && op == operation::minimum) {
+    result.low = std::min(operands[0]->low, operands[1]->low);
+    result.high = std::min(operands[0]->high, operands[1]->high);
+  }
+  result.operands = std::move(operands);
+  return result.operands[0]->pool->intern(std::move(result));
+}
+
+inline term operator+(term a, term b) {
+  return a->type == element_type::index ? add_scaled(a, b) : apply(operation::add, {a, b});
+}
+inline term operator-(term a, term b) {
+  return a->type == element_type::index ? add_scaled(a, b, -1) : apply(operation::subtract, {a, b});
+}
+inline term operator*(term a, term b) { return apply(operation::multiply, {a, b}); }
+inline term operator/(term a, term b) { return apply(operation::divide, {a, b}); }
+inline term operator&(term a, term b) { return apply(operation::logical_and, {a, b}); }
+inline term operator|(term a, term b) { return apply(operation::logical_or, {a, b}); }
+inline term operator~(term a) { return apply(operation::logical_not, {a}); }
+inline term is_less(term a, term b) { return apply(operation::less, {a, b}); }
+inline term is_equal(term a, term b) { return apply(operation::equal, {a, b}); }
+inline term is_nan(term a) { return apply(operation::not_equal, {a, a}); }
+inline term lesser(term a, term b) { return apply(operation::minimum, {a, b}); }
+inline term greater_of(term a, term b) { return apply(operation::maximum, {a, b}); }
+inline term choose(term condition, term a, term b) {
+  return apply(operation::select, {condition, a, b});
+}
+
+inline term convert(term value, element_type type) {
+  if (value->type == type) return value;
+  term_pool& pool = *value->pool;
+  if (type == element_type::boolean) {
+    return apply(operation::not_equal, {value, constant_like(value, 0)});
+  }
+  if (value->type == element_type::boolean) {
+    const term zero = constant(pool, type, 0);
+    return choose(value, constant_like(zero, 1), zero);
+  }
+  return pool.intern(
+      {.kind = term_kind::cast, .type = type, .operands = {value}, .width = value->width});
+}
+
+/// An integer that is known to lie in [low, high], as an index.
+inline term narrow(term value, std::int64_t low, std::int64_t high) {
+  return value->pool->intern({.kind = term_kind::narrow,
+                              .operands = {value},
+                              .low = low,
+                              .high = high,
+                              .width = value->width});
+}
+
+/// Any 64-bit integer as an index, held within [low, high].
+inline term saturate(term value, amount low, amount high) {
+  if (value->kind == term_kind::cast && value->operands[0]->type == element_type::index) {
+    return value->operands[0];
+  }
+  const auto limit = [&](amount at) {
+    return convert(index_constant(*value->pool, at), element_type::i64);
+  };
+  return narrow(lesser(greater_of(value, limit(low)), limit(high)), low.value, high.value);
+}
+
+inline term inside(term index, amount extent) {
+  if (lies_inside(index, extent)) return truth(*index->pool, true);
+  return index->pool->intern({.kind = term_kind::inside,
+                              .type = element_type::boolean,
+                              .operands = {index, index_constant(*index->pool, extent)},
+                              .width = index->width});
+}
+
+inline term load(int array, element_type type, term position) {
+  return position->pool->intern({.kind = term_kind::load,
+                                 .type = type,
+                                 .operands = {position},
+                                 .value = array,
+                                 .width = position->width});
+}
+
+inline term reduce_over(reduction how, const terms& axes, const terms& inputs) {
+  how.axes = axes.count();
+  term_data result{.kind = term_kind::reduce, .type = how.type, .operands = axes, .how = how};
+  result.operands.append(inputs);
+  return inputs[0]->pool->intern(std::move(result));
+}
+
+inline term component(term reduce, int entry, element_type type) {
+  return reduce->pool->intern(
+      {.kind = term_kind::component, .type = type, .operands = {reduce}, .value = entry});
+}
+
+inline term call(term_pool& pool, std::string_view text, element_type type, terms operands = {}) {
+  return pool.intern(
+      {.kind = term_kind::call, .type = type, .operands = std::move(operands), .text = text});
+}
+
+/// Lanes of `sources` laid end to end. A scalar has the same value in every lane.
+inline term pick(const terms& sources, list<amount> lanes) {
+  if (sources[0]->width == 1) return sources[0];
+  return sources[0]->pool->intern({.kind = term_kind::pick,
+                                   .type = sources[0]->type,
+                                   .operands = sources,
+                                   .low = sources[0]->low,
+                                   .high = sources[0]->high,
+                                   .width = lanes.count(),
+                                   .amounts = std::move(lanes)});
+}
+
+inline term lanes_of(term vector, int first, int count) {
+  list<amount> lanes;
+  for (int i = 0; i < count; ++i) lanes.emplace_back(first + i);
+  return pick({vector}, std::move(lanes));
+}
+
+/// `original` with other operands, simplified again.
+inline term rebuild(term original, terms x) {
+  if (x == original->operands) return original;
+  const auto by = [&] { return x[1]->amounts.back(); };
+  switch (original->kind) {
+    case term_kind::affine: {
+      linear sum;
+      sum.constant = original->amounts.back();
+      for (int i = 0; i < x.count(); ++i) sum.add(x[i], original->amounts[i]);
+      return sum.build(*original->pool);
+    }
+    case term_kind::quotient:
+      return quotient(x[0], by());
+    case term_kind::modulo:
+      return modulo(x[0], by());
+    case term_kind::clamp:
+      return clamp_index(x[0], by());
+    case term_kind::wrap:
+      return wrap_index(x[0], by());
+    case term_kind::inside:
+      return inside(x[0], by());
+    case term_kind::apply:
+      return apply(original->op, std::move(x));
+    default:
+      break;
+  }
+  term_data copy = *original;
+  copy.width = widest(x);
+  copy.operands = std::move(x);
+  copy.levels = 0;
+  return original->pool->intern(std::move(copy));
+}
+
+/// Rewrites terms from the top down. Where `rule` gives a term, that replaces the whole subterm.
+class rewriter {
+ public:
+  using rule = std::function<term(term, rewriter&)>;
+  explicit rewriter(rule replace) : replace_(std::move(replace)) {}
+
+  term operator()(term original) {
+    if (!original) return original;
+    if (const auto known = done_.find(original->id); known != done_.end()) return known->second;
+    term result = replace_(original, *this);
+    if (!result) result = rebuild(original, (*this)(original->operands));
+    done_.emplace(original->id, result);
+    return result;
+  }
+
+  terms operator()(terms all) {
+    for (term& each : all) each = (*this)(each);
+    return all;
+  }
+
+ private:
+  rule replace_;
+  std::unordered_map<int, term> done_;
+};
+
+/// Replaces each of `from` by the term at its place in `to`.
+inline rewriter substitution(const terms& from, const terms& to) {
+  return rewriter([from, to](term each, rewriter&) {
+    const int at = from.find(each);
+    return at < 0 ? term() : to[at];
+  });
+}
+
+}  // namespace sinew::detail

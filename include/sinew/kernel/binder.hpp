@@ -1,0 +1,207 @@
+// Binding: gives a formula's axes the values they have at one place in the code.
+#pragma once
+
+#include "sinew/base/device_traits.hpp"
+#include "sinew/kernel/code.hpp"
+
+namespace sinew::detail {
+
+/// The value of one axis.
+struct binding {
+  term axis{};
+  term index{};           ///< always within the extent; a vector if the axis is vectorised
+  term mask{};            ///< false where `index` only stands in for a position past the end
+  term slot{};            ///< the position among the elements that this work-item holds
+  term origin{};          ///< where the group's present tile or block starts
+  term offset{};          ///< the position from `origin`, before it is held within the extent
+  std::int64_t span = 1;  ///< the length of that tile or block
+  term lane{};
+  int lanes = 1;
+  int lane_stride = 1;
+  int vector = 1;
+};
+
+/// A term whose values over `axes` lie in a local array.
+struct staged_term {
+  term source;
+  int array = 0;
+  terms axes;
+  words spans;
+  term version;
+};
+
+/// One of the unrolled copies of the code. Later bindings hide earlier ones of the same level.
+struct instance {
+  list<binding> bindings{};
+  list<staged_term> staged{};
+  int owner = 0;  ///< the copy, outside the present reduction, that this one works for
+
+  [[nodiscard]] const binding& at(std::int64_t level) const {
+    for (int i = bindings.count() - 1; i >= 0; --i) {
+      if (bindings[i].axis->value == level) return bindings[i];
+    }
+    throw error("internal error: an axis is used outside its loop");
+  }
+
+  [[nodiscard]] std::uint32_t levels() const {
+    std::uint32_t all = 0;
+    for (const binding& each : bindings) all |= each.axis->levels;
+    return all;
+  }
+
+  /// The lanes that the bound axes take up.
+  [[nodiscard]] int lanes() const {
+    int all = 1;
+    for (const binding& each : bindings) all *= each.lanes;
+    return all;
+  }
+};
+
+using instances = list<instance>;
+
+/// What all parts of one kernel's lowering share.
+struct lowering_state {
+  code_builder code;
+  array_table arrays;  ///< the plan's, and the scratch arrays that lowering adds
+  device_traits traits;
+  int group_size = 1;
+  term local_id{};
+  list<int> changing{};  ///< the arrays that the kernel stores to
+  term version{};        ///< of those arrays: a new one for each phase
+  terms counters{};      ///< of the open `repeat`s
+  terms counter_values{};
+  words_map<terms> results{};  ///< the final states of the reductions made so far
+  terms assumed{};             ///< border tests that hold in the open branch
+
+  [[nodiscard]] term_pool& pool() const { return code.pool(); }
+  [[nodiscard]] term zero() const { return index_constant(pool(), 0); }
+  [[nodiscard]] term always() const { return truth(pool(), true); }
+};
+
+/// Names `reduce` at the values that `where` gives its free axes.
+inline words result_key(const lowering_state& state, term reduce, const instance& where) {
+  words key{reduce->id, state.version->id};
+  for (int level = 0; level < max_levels; ++level) {
+    if ((reduce->levels >> level & 1U) != 0) key.push_back(where.at(level).index->id);
+  }
+  return key;
+}
+
+/// Splits a vector position into its first lane and the step between lanes, 0 if it has none.
+inline std::pair<term, std::int64_t> first_and_step(term position) {
+  const linear sum(position);
+  for (int i = 0; i < sum.atoms.count(); ++i) {
+    if (sum.atoms[i]->kind != term_kind::ramp) continue;
+    const term first = add_scaled(position, sum.atoms[i], sum.coefficients[i] * -1);
+    const amount step = sum.coefficients[i];
+    if (first->width == 1 && (step.fixed || step.value == 1)) return {first, step.value};
+  }
+  return {position, 0};
+}
+
+/// Loads `width` elements from a scalar position, or gathers from a vector one.
+inline term load_as(int array, element_type type, terms operands, int width) {
+  return operands[0]->pool->intern({.kind = term_kind::load,
+                                    .type = type,
+                                    .operands = std::move(operands),
+                                    .value = array,
+                                    .width = width});
+}
+
+class binder {
+ public:
+  binder(lowering_state& state, const instance& where)
+      : state_(state),
+        where_(where),
+        bind_([this](term each, rewriter&) { return replace(each); }) {}
+
+  term operator()(term formula) { return bind_(formula); }
+  terms operator()(const terms& formulas) { return bind_(formulas); }
+
+ private:
+  term replace(term formula) {
+    for (const staged_term& each : where_.staged) {
+      if (each.source == formula) return read_staged(each);
+    }
+    switch (formula->kind) {
+      case term_kind::axis:
+        return where_.at(formula->value).index;
+      case term_kind::slot:
+        return where_.at(formula->operands[0]->value).slot;
+      case term_kind::load:
+        return read(formula);
+      case term_kind::component:
+        return state_.results.at(result_key(state_, formula->operands[0], where_))[formula->value];
+      case term_kind::counter: {
+        const int at = state_.counters.find(formula);
+        return at < 0 ? formula : state_.counter_values[at];
+      }
+      case term_kind::inside:
+        return state_.assumed.contains(formula) ? state_.always() : term();
+      case term_kind::clamp:
+      case term_kind::wrap:
+        return state_.assumed.contains(formula) ? bind_(formula->operands[0]) : term();
+      default:
+        return {};
+    }
+  }
+
+  term read_staged(const staged_term& staged) {
+    linear position;
+    std::int64_t stride = 1;
+    for (int a = staged.axes.count() - 1; a >= 0; --a) {
+      position.add(where_.at(staged.axes[a]->value).offset, stride);
+      stride *= staged.spans[a];
+    }
+    return read_array(staged.array, {position.build(state_.pool()), staged.version});
+  }
+
+  term read(term formula) {
+    const int array = state_.arrays[formula->value].home;
+    terms operands{bind_(formula->operands[0])};
+    if (state_.changing.contains(array)) {
+      operands.push_back(state_.version);
+      // A masked lane stands on an element that its true owner may be writing.
+      term wanted = state_.always();
+      for (const binding& each : where_.bindings) {
+        const bool used = (formula->levels & each.axis->levels) != 0;
+        if (used && each.lanes > 1 && each.mask->width == 1 &&
+            &each == &where_.at(each.axis->value)) {
+          wanted = wanted & each.mask;
+        }
+      }
+      if (!is_true(wanted) && state_.arrays[array].space != memory_space::registers) {
+        operands.push_back(wanted);
+      }
+    }
+    return read_array(array, std::move(operands));
+  }
+
+  term read_array(int array, terms operands) {
+    const array_info& info = state_.arrays[array];
+    const int width = operands[0]->width;
+    const auto [first, step] = first_and_step(operands[0]);
+    if (step == 1) operands[0] = first;
+    if (step <= 1 || step > small_extent || info.size % step != 0) {
+      return load_as(array, info.type, operands, width);
+    }
+    // A column of narrow rows: load the rows whole, which the other columns share, and shuffle.
+    const std::int64_t column = (linear(first).constant.value % step + step) % step;
+    const term rows = first + amount(-column);
+    if (linear(rows).divisor() % step != 0) return load_as(array, info.type, operands, width);
+    terms parts;
+    for (std::int64_t part = 0; part < step; ++part) {
+      operands[0] = rows + amount(part * width);
+      parts.push_back(load_as(array, info.type, operands, width));
+    }
+    list<amount> lanes;
+    for (int lane = 0; lane < width; ++lane) lanes.emplace_back(column + lane * step);
+    return pick(parts, lanes);
+  }
+
+  lowering_state& state_;
+  const instance& where_;
+  rewriter bind_;
+};
+
+}  // namespace sinew::detail

@@ -1,0 +1,43 @@
+// The device helpers in cl/sinew/, and the calls that need each one.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace sinew::detail {
+
+struct device_helper {
+  std::array<std::string_view, 3> triggers;  ///< spellings that contain one of these need it
+  std::string_view source;                   ///< $T and $U as in spellings; $A is `any` of a vector
+};
+
+inline constexpr std::array device_helpers{device_helper{
+                                               {"divide_$T"},
+#include "sinew/divide.cl"
+                                           },
+                                           device_helper{
+                                               {"modulo_$T"},
+#include "sinew/modulo.cl"
+                                           },
+                                           device_helper{
+                                               {"power_$T"},
+#include "sinew/power.cl"
+                                           },
+                                           device_helper{
+                                               {"random_$T"},
+#include "sinew/random.cl"
+                                           },
+                                           device_helper{
+                                               {"warp_xor", "warp_read"},
+#include "sinew/warp.cl"
+                                           },
+                                           device_helper{
+                                               {"warp_sum", "warp_min", "float_key"},
+#include "sinew/redux.cl"
+                                           },
+                                           device_helper{
+                                               {"arrives_last"},
+#include "sinew/last_group.cl"
+                                           }};
+
+}  // namespace sinew::detail

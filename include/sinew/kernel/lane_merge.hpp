@@ -1,0 +1,172 @@
+// Merging a reduction's state across lanes, so that every lane ends with the same bits.
+#pragma once
+
+#include <bit>
+
+#include "sinew/kernel/binder.hpp"
+#include "sinew/kernel/reducer.hpp"
+
+namespace sinew::detail {
+
+/// A reduction's state, spread over the lanes `stride` apart.
+struct spread_state {
+  term reduce;
+  terms state;
+  int stride = 1;
+  int lanes = 1;
+  int merged = 1;  ///< runs of this many lanes already agree
+};
+
+class lane_merge {
+ public:
+  explicit lane_merge(lowering_state& state) : state_(state) {}
+
+  /// Merges them all. Each round through local memory costs one barrier, however many take part.
+  void operator()(list<spread_state>& all) {
+    for (spread_state& each : all) within_warp(each);
+    while (std::ranges::any_of(all, [](const spread_state& s) { return s.merged < s.lanes; })) {
+      list<list<int>> buffers;
+      for (const spread_state& each : all) {
+        buffers.push_back(each.merged < each.lanes ? publish(each) : list<int>());
+      }
+      for (int i = 0; i < all.count(); ++i) {
+        if (!buffers[i].empty()) collect(all[i], buffers[i]);
+      }
+    }
+  }
+
+ private:
+  static constexpr int warp = 32;
+  /// The most states that a lane reads in one round. More would cost more than a second barrier.
+  static constexpr int most_reads = 16;
+  static constexpr int usual_reads = 8;
+
+  [[nodiscard]] term number(std::int64_t value) const {
+    return constant(state_.pool(), element_type::i32, value);
+  }
+
+  void within_warp(spread_state& s) {
+    const reducer how(s.reduce);
+    const auto power_of_two = [](int n) { return std::has_single_bit(static_cast<unsigned>(n)); };
+    if (state_.traits.ptx_level == 0 || state_.group_size % warp != 0 || s.lanes == 1 ||
+        s.stride >= warp || !power_of_two(s.stride * s.lanes) || widest(s.state) > 1 ||
+        how.ranks()) {
+      return;
+    }
+    s.merged = std::min(s.lanes, warp / s.stride);
+    if (s.merged == warp && state_.traits.ptx_level >= 80 && by_redux(s)) return;
+    for (int distance = 1; distance < s.merged; distance *= 2) {
+      s.state =
+          how.merge(s.state, exchange(s.state, false, number(std::int64_t{distance} * s.stride)));
+    }
+    if (how.commutes()) return;
+    const term lane = modulo(quotient(state_.local_id, s.stride), s.merged);
+    const term leader = add_scaled(modulo(state_.local_id, warp), lane, -s.stride);
+    s.state = exchange(s.state, true, convert(leader, element_type::i32));
+  }
+
+  /// Each value as another lane has it: the lane `other`, or the one that differs by those bits.
+  terms exchange(terms values, bool absolute, term other) {
+    for (term& value : values) {
+      const element_type type = value->type;
+      const bool wide = bytes_of(type) == 8;
+      const char* text = wide ? (absolute ? "as_$T(EACH_HALF(warp_read, $0, $1))"
+                                          : "as_$T(EACH_HALF(warp_xor, $0, $1))")
+                              : (absolute ? "as_$T(warp_read(as_uint($0), $1))"
+                                          : "as_$T(warp_xor(as_uint($0), $1))");
+      const term sent = bytes_of(type) < 4 ? convert(value, element_type::i32) : value;
+      value = convert(together(text, sent->type, {sent, other}), type);
+    }
+    return values;
+  }
+
+  /// A call that all lanes make, here.
+  term together(std::string_view text, element_type type, terms operands) {
+    const term made = call(state_.pool(), text, type, std::move(operands));
+    state_.code.compute(made);
+    return made;
+  }
+
+  bool by_redux(spread_state& s) {
+    using enum element_type;
+    const reducer how(s.reduce);
+    if (how.is(reducer_kind::sum) && s.state[0]->type == i32) {
+      s.state = {together("warp_sum($0)", i32, s.state)};
+      return true;
+    }
+    if (!how.locates() || s.state[0]->type != f32 || s.state[1]->type != i32) return false;
+    const auto oriented = [&](term value) {
+      return how.is(reducer_kind::first_minimum) ? value : apply(operation::negate, {value});
+    };
+    const term key = call(state_.pool(), "float_key($0)", i32, {oriented(s.state[0])});
+    const term best = together("warp_min($0)", i32, {key});
+    const term candidate = choose(is_equal(key, best), s.state[1], number(INT32_MAX));
+    s.state = {oriented(call(state_.pool(), "key_float($0)", f32, {best})),
+               together("warp_min($0)", i32, {candidate})};
+    return true;
+  }
+
+  /// The place in a buffer of the `run`th run of agreeing lanes, in the row of this lane.
+  [[nodiscard]] term place(const spread_state& s, term run) const {
+    return add_scaled(modulo(state_.local_id, s.stride), run, s.stride);
+  }
+
+  /// One lane of each run writes its state to local memory.
+  list<int> publish(const spread_state& s) {
+    const term run = quotient(state_.local_id, std::int64_t{s.stride} * s.merged);
+    const term leads =
+        is_equal(modulo(quotient(state_.local_id, s.stride), s.merged), state_.zero());
+    const int width = widest(s.state);
+    list<int> buffers;
+    for (const term value : s.state) {
+      buffers.push_back(add_array(state_.arrays, value->type,
+                                  std::int64_t{state_.group_size} / s.merged * width,
+                                  memory_space::local));
+      state_.code.share(buffers.back(), true);
+      state_.code.add({.kind = instruction_kind::store,
+                       .x = {place(s, run) * width, value, leads},
+                       .array = buffers.back(),
+                       .width = width});
+    }
+    return buffers;
+  }
+
+  /// Every lane merges its neighbouring runs, in one order.
+  void collect(spread_state& s, const list<int>& buffers) {
+    const reducer how(s.reduce);
+    const int left = s.lanes / s.merged;
+    const int reads =
+        left <= most_reads || left % usual_reads != 0 || how.ranks() ? left : usual_reads;
+    const int width = widest(s.state);
+    for (const int buffer : buffers) state_.code.share(buffer, false);
+    const term version = state_.code.variable(element_type::index);
+    const term first = quotient(state_.local_id, std::int64_t{s.stride} * s.merged * reads) * reads;
+    const auto state_at = [&](term run) {
+      terms state;
+      for (const int buffer : buffers) {
+        state.push_back(load_as(buffer, state_.arrays[buffer].type,
+                                {place(s, first + run) * width, version}, width));
+      }
+      return state;
+    };
+    const auto at = [&](int run) { return index_constant(state_.pool(), run); };
+    const auto tree = [&](const auto& self, int from, int count) -> terms {
+      if (count == 1) return state_at(at(from));
+      const terms low = self(self, from, count / 2);
+      return how.merge(low, self(self, from + count / 2, count - count / 2));
+    };
+    s.state = how.ranks() ? state_.code.loop(at(1), at(reads), reads - 1, state_at(at(0)),
+                                             list<int>::filled(buffers.count(), width),
+                                             [&](term run, const terms& now) {
+                                               return how.merge(now, state_at(run));
+                                             })
+                          : tree(tree, 0, reads);
+    // The buffers are free after the next barrier, so they must be read before it.
+    for (const term value : s.state) state_.code.compute(value);
+    s.merged *= reads;
+  }
+
+  lowering_state& state_;
+};
+
+}  // namespace sinew::detail

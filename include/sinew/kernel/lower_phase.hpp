@@ -1,0 +1,195 @@
+// Lowering one phase: the loop nests of its stores.
+#pragma once
+
+#include "sinew/kernel/lower_reductions.hpp"
+
+namespace sinew::detail {
+
+/// The homes of the arrays that are loaded under `formulas`.
+inline list<int> homes_loaded(const array_table& arrays, const terms& formulas) {
+  list<int> homes;
+  for (const term each : all_under(formulas)) {
+    if (each->kind == term_kind::load) homes.include(arrays[each->value].home);
+  }
+  return homes;
+}
+
+class phase_lowering {
+ public:
+  /// `shared` are the arrays through which the lanes of one grid point could race.
+  phase_lowering(lowering_state& state, const phase& work, const list<int>& shared)
+      : state_(state), work_(work), shared_(shared), reductions_(state, work.inner) {}
+
+  void run(const instances& grid) {
+    announce_reads(work_.roots());
+    state_.version = state_.code.variable(element_type::index);
+    list<terms> nests;
+    for (const store& each : work_.stores) {
+      if (!each.axes.empty()) nests.include(each.axes);
+    }
+    // Stores without axes of their own come last: every nest may read what they overwrite.
+    nests.emplace_back();
+    reductions_.scoped([&] {
+      reductions_.prepare(work_.roots(), grid);
+      for (const terms& axes : nests) lower_nest(axes, grid);
+      return terms();
+    });
+  }
+
+ private:
+  void announce_reads(const terms& formulas) {
+    for (const int array : homes_loaded(state_.arrays, formulas)) {
+      if (shared_.contains(array)) state_.code.share(array, false);
+    }
+  }
+
+  void lower_nest(const terms& axes, const instances& grid) {
+    phase nest;
+    for (const store& each : work_.stores) {
+      if (each.axes == axes) nest.stores.push_back(each);
+    }
+    if (nest.stores.empty()) return;
+    // Loads that vary with the nest's axes happen in it; the others were prepared before.
+    terms varying;
+    for (const term each : all_under(nest.roots())) {
+      if (each->kind == term_kind::load && (each->levels & levels_of(axes)) != 0) {
+        varying.push_back(each);
+      }
+    }
+    list<int> targets;
+    bool overwrites = false;
+    for (const store& each : nest.stores) {
+      const int home = state_.arrays[each.array].home;
+      if (!shared_.contains(home)) continue;
+      targets.include(home);
+      overwrites |= homes_loaded(state_.arrays, varying).contains(home);
+    }
+    for (const int array : targets) state_.code.share(array, true);
+    descend(nest, axes, 0, grid, overwrites);
+    for (const int array : homes_loaded(state_.arrays, varying)) {
+      if (shared_.contains(array)) state_.code.share_own(array, false);
+    }
+    for (const int array : targets) state_.code.share_own(array, true);
+  }
+
+  void descend(const phase& nest, const terms& axes, int next, const instances& copies,
+               bool overwrites) {
+    if (next == axes.count()) return at_borders(nest, copies, overwrites);
+    const accumulators none;
+    const auto body = [&](const instances& inner, const terms&) {
+      return reductions_.scoped([&] {
+        reductions_.prepare(nest.roots(), inner, axes.part(next + 1, axes.count()));
+        descend(nest, axes, next + 1, inner, overwrites);
+        return terms();
+      });
+    };
+    sweep(state_, schedule_of(work_.inner, axes[next]), copies, {}, none, body).run({});
+  }
+
+  /// Vectors that meet no border take a copy of the code without border tests, where their loads
+  /// are contiguous.
+  void at_borders(const phase& nest, const instances& copies, bool overwrites) {
+    terms tests;
+    const term interior = overwrites ? state_.always() : interior_of(nest, copies, tests);
+    if (tests.empty()) return write(nest, copies, overwrites);
+    const auto version = [&](term condition, terms assumed) {
+      state_.assumed = std::move(assumed);
+      state_.code.branch(condition, {}, {}, [&](const terms&) {
+        write(nest, copies, false);
+        return terms();
+      });
+    };
+    version(interior, tests);
+    version(~interior, {});
+  }
+
+  /// Whether all the border tests of `nest` that `tests` receives hold, in every lane and copy.
+  term interior_of(const phase& nest, const instances& copies, terms& tests) {
+    term interior = state_.always();
+    bool vectors = false;
+    for (const term test : all_under(nest.roots())) {
+      if (test->kind == term_kind::reduce) return tests.clear(), interior;
+      using enum term_kind;
+      if (test->kind != clamp && test->kind != wrap && test->kind != inside) continue;
+      term holds = state_.always();
+      for (const instance& copy : copies) {
+        const term index = binder(state_, copy)(test->operands[0]);
+        const auto [first, step] = first_and_step(index);
+        if (first->width > 1) {
+          holds = {};
+          break;
+        }
+        const amount extent = test->operands[1]->amounts.back();
+        holds = holds & detail::inside(first, extent) &
+                detail::inside(first + amount(step * (index->width - 1)), extent);
+        vectors |= index->width > 1;
+      }
+      if (!holds) continue;
+      tests.push_back(test);
+      interior = interior & holds;
+    }
+    if (!vectors) tests.clear();
+    return interior;
+  }
+
+  void write(const phase& nest, const instances& copies, bool overwrites) {
+    list<instruction> stores;
+    for (const instance& copy : copies) {
+      binder bind(state_, copy);
+      for (const store& each : nest.stores) stores.push_back(bound_store(each, copy, bind));
+    }
+    for (const instruction& each : stores) {
+      for (const term operand : each.x) state_.code.compute(operand);
+    }
+    // Lanes that only repeat the owner's work must have read before the owner writes.
+    if (overwrites && copies[0].lanes() < state_.group_size) state_.code.barrier();
+    for (const instruction& each : stores) {
+      if (!is_false(each.x[2])) state_.code.add(each);
+    }
+  }
+
+  instruction bound_store(const store& formula, const instance& copy, binder& bind) const {
+    const int home = state_.arrays[formula.array].home;
+    const bool in_registers = state_.arrays[home].space == memory_space::registers;
+    term mask = state_.always();
+    term others = state_.local_id;
+    for (int i = 0; i < copy.bindings.count(); ++i) {
+      const binding& each = copy.bindings[i];
+      others = add_scaled(others, each.lane, -each.lane_stride);
+      // A work-item has registers for all its slots, also those past the end.
+      const bool by_slot = each.lanes > 1 || i < copy.bindings.count() - formula.axes.count();
+      if (!in_registers || !by_slot) mask = mask & each.mask;
+    }
+    if (!in_registers && copy.lanes() < state_.group_size) {
+      mask = mask & is_equal(others, state_.zero());
+    }
+    const term position = bind(formula.position);
+    const term condition = bind(formula.condition);
+    const auto [first, step] = first_and_step(position);
+    const term value = bind(formula.value);
+    const bool contiguous = step == 1 && formula.mode == store_mode::plain;
+    const int width = widest({position, value, condition, mask});
+    return {.kind = instruction_kind::store,
+            .x = {contiguous ? first : widened(position, width), value, condition & mask},
+            .array = home,
+            .width = width,
+            .mode = formula.mode,
+            .tail_mask = condition->width == 1};
+  }
+
+  /// `position` in every lane of a vector, which then marks a store as scattered.
+  static term widened(term position, int width) {
+    if (position->width == width) return position;
+    return position->pool->intern({.kind = term_kind::pick,
+                                   .operands = {position},
+                                   .width = width,
+                                   .amounts = list<amount>::filled(width, 0)});
+  }
+
+  lowering_state& state_;
+  const phase& work_;
+  const list<int>& shared_;
+  reduction_lowering reductions_;
+};
+
+}  // namespace sinew::detail

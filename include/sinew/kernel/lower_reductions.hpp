@@ -1,0 +1,210 @@
+// Lowering reductions: each runs in the outermost loop that binds its free axes, and those that
+// do not depend on each other share their loops and their barriers.
+#pragma once
+
+#include "sinew/kernel/lane_merge.hpp"
+#include "sinew/kernel/sweep.hpp"
+
+namespace sinew::detail {
+
+class reduction_lowering {
+ public:
+  reduction_lowering(lowering_state& state, const schedule& chosen)
+      : state_(state), chosen_(chosen) {}
+
+  /// Computes what `formulas` need that is bound in `copies`: reductions, and the loads that a
+  /// store could spoil. `later` are axes that are about to be bound anew.
+  void prepare(const terms& formulas, const instances& copies, const terms& later = {}) {
+    list<terms> waves;
+    words_map<int> seen;
+    for (const term each : formulas) {
+      find_ready(each, copies[0].levels() & ~levels_of(later), waves, seen);
+    }
+    for (const terms& wave : waves) {
+      for (const instance& copy : copies) {
+        binder bind(state_, copy);
+        for (const term each : wave) {
+          if (each->kind == term_kind::load) state_.code.compute(bind(each));
+        }
+      }
+      lower_wave(wave, copies);
+    }
+  }
+
+  /// Runs `body`, and forgets the results that it made, whose variables go out of scope.
+  template <class Body>
+  terms scoped(Body&& body) {
+    const int before = made_.count();
+    terms result = body();
+    for (; made_.count() > before; made_.pop_back()) state_.results.erase(made_.back());
+    return result;
+  }
+
+ private:
+  /// Sorts the ready terms under `formula` into waves, and gives the number it must wait for.
+  int find_ready(term formula, std::uint32_t bound, list<terms>& waves, words_map<int>& seen) {
+    const words key{formula->id, bound};
+    if (const auto known = seen.find(key); known != seen.end()) return known->second;
+    const bool reduces = formula->kind == term_kind::reduce;
+    const std::uint32_t inner = reduces ? bound & ~levels_of(axes_of(formula)) : bound;
+    int wave = 0;
+    for (const term each : formula->operands) {
+      wave = std::max(wave, find_ready(each, inner, waves, seen));
+    }
+    const bool spoils = formula->kind == term_kind::load &&
+                        state_.changing.contains(state_.arrays[formula->value].home);
+    if ((reduces || spoils) && (formula->levels & ~bound) == 0) {
+      if (wave >= waves.count()) waves.resize(static_cast<std::size_t>(wave) + 1);
+      waves[wave].include(formula);
+      if (reduces) ++wave;
+    }
+    return seen[key] = wave;
+  }
+
+  void lower_wave(const terms& wave, const instances& copies) {
+    list<terms> nests;
+    for (const term each : wave) {
+      if (each->kind == term_kind::reduce) nests.include(axes_of(each));
+    }
+    list<spread_state> spread;
+    list<words> keys;
+    list<list<axis_schedule>> lanes;
+    for (const terms& axes : nests) {
+      list<axis_schedule> split;
+      const int width = vector_and_lanes(axes, copies[0], split);
+      const accumulators sums = gather(wave, axes, copies, width);
+      if (sums.entries().empty()) continue;
+      instances owned = copies;
+      for (int i = 0; i < owned.count(); ++i) owned[i].owner = i;
+      const terms state = accumulate(axes, 0, owned, sums, sums.start());
+      for (const accumulators::entry& each : sums.entries()) {
+        spread.push_back({each.reduce, fold(each.reduce, each.in(state), width)});
+        keys.push_back(each.key);
+        lanes.push_back(split);
+      }
+    }
+    merge_lanes(spread, lanes);
+    for (int i = 0; i < spread.count(); ++i) {
+      state_.results[keys[i]] = spread[i].state;
+      made_.push_back(keys[i]);
+    }
+  }
+
+  /// The vector width of `axes`. `split` receives those of them that have lanes.
+  int vector_and_lanes(const terms& axes, instance where, list<axis_schedule>& split) const {
+    int width = 1;
+    for (const term each : axes) {
+      const axis_schedule plan = feasible(schedule_of(chosen_, each), where);
+      where.bindings.push_back({.axis = each,
+                                .lanes = plan.lanes,
+                                .lane_stride = plan.lane_stride,
+                                .vector = plan.vector});
+      width *= plan.vector;
+      if (plan.lanes == 1) continue;
+      if (!split.empty() && split.back().lane_stride == plan.lane_stride * plan.lanes) {
+        split.back().lanes *= plan.lanes;
+        split.back().lane_stride = plan.lane_stride;
+      } else {
+        split.push_back(plan);
+      }
+    }
+    return width;
+  }
+
+  /// The reductions of `wave` over `axes` that are not made yet, once for each distinct copy.
+  accumulators gather(const terms& wave, const terms& axes, const instances& copies, int width) {
+    accumulators sums;
+    for (const term each : wave) {
+      if (each->kind != term_kind::reduce || axes_of(each) != axes) continue;
+      for (int i = 0; i < copies.count(); ++i) {
+        const words key = result_key(state_, each, copies[i]);
+        if (state_.results.contains(key)) continue;
+        int lanes = width;
+        for (const binding& outer : copies[i].bindings) {
+          if ((each->levels & outer.axis->levels) != 0) {
+            lanes = std::max(lanes, copies[i].at(outer.axis->value).vector);
+          }
+        }
+        sums.add(each, i, lanes, key);
+      }
+    }
+    return sums;
+  }
+
+  terms accumulate(const terms& axes, int next, const instances& copies, const accumulators& sums,
+                   const terms& state) {
+    const axis_schedule plan = schedule_of(chosen_, axes[next]);
+    const term group = plan.chunk == 0 ? term() : copies[0].at(split_level).index;
+    terms inputs;
+    for (const accumulators::entry& each : sums.entries()) {
+      for (const term input : reducer(each.reduce).inputs()) inputs.include(input);
+    }
+    const auto body = [&](const instances& inner, const terms& now) {
+      return scoped([&] {
+        prepare(inputs, inner, axes.part(next + 1, axes.count()));
+        if (next + 1 == axes.count()) return step(axes, inner, sums, now);
+        return sums.in_block(now, [&](const terms& fresh) {
+          return accumulate(axes, next + 1, inner, sums, fresh);
+        });
+      });
+    };
+    return sweep(state_, plan, copies, group, sums, body).run(state);
+  }
+
+  terms step(const terms& axes, const instances& copies, const accumulators& sums, terms state) {
+    for (const instance& copy : copies) {
+      binder bind(state_, copy);
+      term mask = state_.always();
+      for (const term each : axes) mask = mask & copy.at(each->value).mask;
+      for (const accumulators::entry& each : sums.entries()) {
+        if (each.owner != copy.owner) continue;
+        const reducer how(each.reduce);
+        const terms inputs = bind(how.inputs());
+        const terms before = each.in(state);
+        const term worth = widest(inputs) * mask->width == 1 && widest(before) == 1
+                               ? how.worth_a_step(before, inputs)
+                               : term();
+        const auto stepped = [&](const terms& now) { return how.step(now, inputs); };
+        each.put(state, worth && before != how.start()
+                            ? state_.code.branch(mask & worth, before,
+                                                 list<int>::filled(each.size, 1), stepped)
+                            : reducer::choose_state(mask, stepped(before), before));
+      }
+    }
+    // Loads that depend on an open branch or on staged memory must happen now.
+    for (const term value : state) state_.code.compute(value);
+    return state;
+  }
+
+  /// Merges the `width` lanes of a vector state, half against half.
+  static terms fold(term reduce, terms state, int width) {
+    for (int half = width / 2; half > 0; half /= 2) {
+      terms high = state;
+      for (int i = 0; i < state.count(); ++i) {
+        high[i] = lanes_of(state[i], half, half);
+        state[i] = lanes_of(state[i], 0, half);
+      }
+      state = reducer(reduce).merge(state, high);
+    }
+    return state;
+  }
+
+  void merge_lanes(list<spread_state>& spread, list<list<axis_schedule>>& lanes) {
+    for (bool more = true; more;) {
+      more = false;
+      for (int i = 0; i < spread.count(); ++i) {
+        const axis_schedule plan = lanes[i].empty() ? axis_schedule() : lanes[i].back();
+        spread[i] = {spread[i].reduce, spread[i].state, plan.lane_stride, plan.lanes};
+        if (!lanes[i].empty()) lanes[i].pop_back();
+        more |= !lanes[i].empty();
+      }
+      lane_merge{state_}(spread);
+    }
+  }
+
+  lowering_state& state_;
+  const schedule& chosen_;
+  list<words> made_;
+};
+
+}  // namespace sinew::detail

@@ -1,0 +1,216 @@
+// The one printer: from instructions to OpenCL C 1.2.
+#pragma once
+
+#include <string>
+
+#include "sinew/kernel/print_term.hpp"
+
+namespace sinew::detail {
+
+struct printed_kernel {
+  std::string name;
+  std::string source;
+  list<parameter> parameters;
+  std::int64_t local_bytes = 0;
+  bool uses_double = false;
+};
+
+class printer {
+ public:
+  printer(const lowered_kernel& kernel, const device_traits& traits)
+      : kernel_(kernel),
+        names_(kernel.arrays, needs_wide_indices(kernel.body)),
+        expression_(names_, kernel.arrays, traits) {}
+
+  printed_kernel run() {
+    print(kernel_.body, "  ");
+    printed_kernel result{
+        .name = std::string(kernel_.name), .source = {}, .parameters = names_.parameters()};
+    std::string head = signature();
+    for (const int id : names_.scratch()) {
+      const array_info& array = kernel_.arrays[id];
+      const bool local = array.space == memory_space::local;
+      head += fmt::format("  {}{} {}[{}] __attribute__((aligned(64)));\n", local ? "local " : "",
+                          names_.stored_type(array.type), names_.array(id), array.size);
+      if (local) result.local_bytes += divide_up(array.size * bytes_of(array.type), 64) * 64;
+    }
+    result.uses_double = names_.uses_double();
+    // Contraction would round one formula in two ways, depending on the code around it.
+    result.source = "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (result.uses_double) result.source += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+    if (wide_atomics_) {
+      result.source += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n";
+      result.source += "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
+    }
+    for (const std::string& helper : expression_.helpers()) result.source += '\n' + helper;
+    result.source += '\n' + head + text_ + "}\n";
+    return result;
+  }
+
+ private:
+  /// Sums of indices are not checked part by part, so 32 bits are used with one to spare.
+  static bool needs_wide_indices(const list<instruction>& body) {
+    constexpr std::int64_t limit = std::int64_t{1} << 30;
+    const auto wide = [](term value) {
+      return value->type == element_type::index && value->high != unbounded &&
+             (value->high > limit || value->low < -limit);
+    };
+    for (const instruction& each : body) {
+      for (const term value : each.x) {
+        if (wide(value) || std::ranges::any_of(value->operands, wide)) return true;
+      }
+      if (needs_wide_indices(each.body)) return true;
+    }
+    return false;
+  }
+
+  std::string signature() {
+    std::string list;
+    for (const parameter& each : names_.parameters()) {
+      list += list.empty() ? "\n    " : ",\n    ";
+      if (each.from != parameter::source::array) {
+        list += fmt::format("{} {}", names_.stored_type(each.type), names_.name(each));
+        continue;
+      }
+      const array_info& array = kernel_.arrays[each.value];
+      const bool written = written_.contains(static_cast<int>(each.value));
+      // Lanes pass values through a written array, which `restrict` would promise they do not.
+      list += fmt::format("{}global {}*{} {}",
+                          array.between_groups ? "volatile "
+                          : written            ? ""
+                                               : "const ",
+                          names_.stored_type(array.type),
+                          array.between_groups || (written && has_barrier_) ? "" : " restrict",
+                          names_.name(each));
+    }
+    return fmt::format("__attribute__((reqd_work_group_size({}, 1, 1)))\nkernel void {}({}) {{\n",
+                       kernel_.group_size, kernel_.name, list);
+  }
+
+  void line(const std::string& indent, const std::string& code) { text_ += indent + code + '\n'; }
+
+  void print(const list<instruction>& body, const std::string& indent) {
+    for (const instruction& each : body) print(each, indent);
+  }
+
+  void print(const instruction& s, const std::string& indent) {
+    const terms& x = s.x;
+    switch (s.kind) {
+      case instruction_kind::let:
+        return let(x[0], indent);
+      case instruction_kind::declare: {
+        const std::string value = names_(x[1], x[0]->width);
+        return line(indent, fmt::format("{} {} = {};", names_.type(x[0]->type, x[0]->width),
+                                        names_.introduce(x[0], "state"), value));
+      }
+      case instruction_kind::assign:
+        return line(indent, fmt::format("{} = {};", names_(x[0]), names_(x[1], x[0]->width)));
+      case instruction_kind::store:
+        return storing(s, indent);
+      case instruction_kind::loop: {
+        const std::string from = names_(x[1]);
+        const std::string to = names_(x[2]);
+        line(indent, fmt::format("for ({0} {1} = {2}; {1} < {3}; ++{1}) {{",
+                                 names_.type(x[0]->type), names_.introduce(x[0], "i"), from, to));
+        break;
+      }
+      case instruction_kind::branch:
+        line(indent, fmt::format("if ({}) {{", names_(x[0])));
+        break;
+      case instruction_kind::leave:
+        return line(indent, fmt::format("if (!{}) break;", names_(x[0])));
+      case instruction_kind::finish:
+        return line(indent, fmt::format("if (!{}) return;", names_(x[0])));
+      case instruction_kind::barrier:
+        has_barrier_ = true;
+        return line(indent, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+    }
+    print(s.body, indent + "  ");
+    line(indent, "}");
+  }
+
+  void let(term value, const std::string& indent) {
+    const std::string expression = expression_(value);
+    const std::string name = names_.introduce(value, "v");
+    line(indent, fmt::format("const {} {} = {};", names_.type(value->type, value->width), name,
+                             expression));
+    if (value->kind != term_kind::checked) return;
+    written_.include(static_cast<int>(value->value));
+    line(indent, fmt::format("if (!{}({})) {}[0] = 1;", value->width > 1 ? "all" : "", name,
+                             names_.array(static_cast<int>(value->value))));
+  }
+
+  std::string store_lane(const instruction& s, int lane) {
+    const term position = s.x[0];
+    const element_type type = kernel_.arrays[s.array].type;
+    const bool contiguous = position->width < s.width;
+    const std::string at =
+        names_.lane(position, lane) + (contiguous ? fmt::format(" + {}", lane) : "");
+    const std::string value =
+        names_.lane(s.x[1], lane) + (type == element_type::boolean ? " != 0" : "");
+    const std::string array = names_.array(s.array);
+    if (s.mode == store_mode::plain) return fmt::format("{}[{}] = {};", array, at, value);
+    wide_atomics_ |= bytes_of(type) == 8;
+    return fmt::format("{}_{}({} + {}, {});", bytes_of(type) == 8 ? "atom" : "atomic",
+                       s.mode == store_mode::atomic_add ? "add" : "max", array, at, value);
+  }
+
+  std::string store_vector(const instruction& s) {
+    std::string value = names_(s.x[1], s.width);
+    if (s.x[1]->type == element_type::boolean) {
+      value = fmt::format("convert_uchar{}(-{})", s.width, value);
+    }
+    const std::string target = expression_.aligned_vector(s.array, s.x[0], s.width, true);
+    if (!target.empty()) return fmt::format("{} = {};", target, value);
+    return fmt::format("vstore{}({}, 0, {} + {});", s.width, value, names_.array(s.array),
+                       names_(s.x[0]));
+  }
+
+  void storing(const instruction& s, const std::string& indent) {
+    written_.include(s.array);
+    const term condition = s.x[2];
+    const auto when = [&](int lane) {
+      return is_true(condition) ? "" : fmt::format("if ({}) ", names_.lane(condition, lane));
+    };
+    const bool whole = s.x[0]->width < s.width && !kernel_.arrays[s.array].between_groups &&
+                       (condition->width == 1 || s.tail_mask);
+    if (whole) {
+      const std::string guard = when(0);
+      line(indent, guard + store_vector(s));
+      if (condition->width == 1) return;
+      // The last vector of an axis: a loop keeps this rare path short.
+      const std::string type = names_.stored_type(s.x[1]->type);
+      const std::string value = names_(s.x[1], s.width);
+      line(indent, "else {");
+      line(indent, fmt::format("  {} values[{}];", type, s.width));
+      line(indent, fmt::format("  int wanted[{}];", s.width));
+      line(indent,
+           s.x[1]->type == element_type::boolean
+               ? fmt::format("  vstore{0}(convert_uchar{0}(-{1}), 0, values);", s.width, value)
+               : fmt::format("  vstore{}({}, 0, values);", s.width, value));
+      line(indent, fmt::format("  vstore{}({}, 0, wanted);", s.width, names_(condition)));
+      line(indent,
+           fmt::format("  for (int k = {}; k >= 0 && wanted[k]; --k) {}[{} + k] = values[k];",
+                       s.width - 1, names_.array(s.array), names_(s.x[0])));
+      return line(indent, "}");
+    }
+    for (int lane = 0; lane < s.width; ++lane) {
+      const std::string guard = when(lane);
+      line(indent, guard + store_lane(s, lane));
+    }
+  }
+
+  const lowered_kernel& kernel_;
+  symbols names_;
+  term_printer expression_;
+  std::string text_;
+  list<int> written_;
+  bool wide_atomics_ = false;
+  bool has_barrier_ = false;
+};
+
+inline printed_kernel print(const lowered_kernel& kernel, const device_traits& traits) {
+  return printer(kernel, traits).run();
+}
+
+}  // namespace sinew::detail

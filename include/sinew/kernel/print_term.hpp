@@ -1,0 +1,232 @@
+// The OpenCL C expression for one term. Masks, conversions and vector syntax are known only here.
+#pragma once
+
+#include <string>
+
+#include "sinew/kernel/helpers.hpp"
+#include "sinew/kernel/symbols.hpp"
+
+namespace sinew::detail {
+
+class term_printer {
+ public:
+  term_printer(symbols& names, const array_table& arrays, const device_traits& traits)
+      : names_(names), arrays_(arrays), traits_(traits) {}
+
+  /// The source of each helper that the printed terms call.
+  [[nodiscard]] const list<std::string>& helpers() const { return helpers_; }
+
+  std::string operator()(term value) {
+    const terms& x = value->operands;
+    switch (value->kind) {
+      case term_kind::affine:
+        return affine(value);
+      case term_kind::quotient:
+        return spell("as_$T(as_$U($0) / as_$U($1))", value);
+      case term_kind::modulo:
+        return spell("as_$T(as_$U($0) % as_$U($1))", value);
+      case term_kind::clamp:
+        return spell("clamp($0, ($T)(0), $1 - 1)", value);
+      case term_kind::inside:
+        return as_mask(spell("as_$U($0) < as_$U($1)", value), value);
+      case term_kind::wrap:
+        return spell(x[0]->low >= -x[1]->low && x[0]->high < 2 * x[1]->low
+                         ? "$0 < 0 ? $0 + $1 : $0 >= $1 ? $0 - $1 : $0"
+                         : "($0 % $1 + $1) % $1",
+                     value);
+      case term_kind::narrow:
+      case term_kind::cast:
+        return conversion(value);
+      case term_kind::apply:
+        return operation_of(value);
+      case term_kind::load:
+        return loading(value);
+      case term_kind::pick:
+        return picking(value);
+      case term_kind::checked:
+        return names_(x[0]);
+      default:
+        return expand(value->text, value->type, 1, operand_names(value, 1));
+    }
+  }
+
+  /// The pointer to a whole vector at `position`, where the device wants aligned accesses and
+  /// this one is; else nothing.
+  std::string aligned_vector(int array, term position, int width, bool writes) {
+    const array_info& info = arrays_[array];
+    if (traits_.is_cpu || info.space == memory_space::registers ||
+        linear(position).divisor() % width != 0) {
+      return "";
+    }
+    return fmt::format("*({}{} {}*)({} + {})", writes ? "" : "const ",
+                       info.space == memory_space::local ? "local" : "global",
+                       names_.stored_type(info.type, width), names_.array(array), names_(position));
+  }
+
+ private:
+  list<std::string> operand_names(term value, int width) {
+    list<std::string> all;
+    for (const term each : value->operands) all.push_back(names_(each, width));
+    return all;
+  }
+
+  std::string spell(std::string_view pattern, term value) {
+    return expand(pattern, value->operands.back()->type, value->width,
+                  operand_names(value, value->width));
+  }
+
+  std::string expand(std::string_view pattern, element_type type, int width,
+                     const list<std::string>& operands) {
+    for (const device_helper& helper : device_helpers) {
+      for (const std::string_view trigger : helper.triggers) {
+        if (trigger.empty() || pattern.find(trigger) == std::string_view::npos) continue;
+        helpers_.include(fill(helper.source, type, width, {}));
+      }
+    }
+    return fill(pattern, type, width, operands);
+  }
+
+  std::string fill(std::string_view pattern, element_type type, int width,
+                   const list<std::string>& operands) {
+    std::string text;
+    for (std::size_t i = 0; i < pattern.size(); ++i) {
+      if (pattern[i] != '$') {
+        text += pattern[i];
+        continue;
+      }
+      const char key = pattern[++i];
+      const auto bytes = static_cast<std::size_t>(bytes_of(names_.concrete(type)));
+      if (key == 'T') text += names_.type(type, width);
+      if (key == 'U') text += names_.type(integer_type(bytes, false), width);
+      if (key == 'I') text += names_.type(element_type::i32, width);
+      if (key == 'A' && width > 1) text += "any";
+      if (key >= '0' && key <= '9') text += operands[key - '0'];
+    }
+    return text;
+  }
+
+  /// A vector comparison has lanes as wide as its operands, and a mask has lanes of int.
+  std::string as_mask(const std::string& test, term value) {
+    const element_type compared = names_.concrete(value->operands[0]->type);
+    if (value->width == 1 || bytes_of(compared) == 4 || compared == element_type::boolean)
+      return test;
+    return fmt::format("convert_int{}({})", value->width, test);
+  }
+
+  std::string affine(term value) {
+    std::string text;
+    const auto add = [&](amount scale, const std::string& atom) {
+      const bool negative = scale.value < 0 && (scale.fixed || !atom.empty());
+      if (negative) scale = scale * -1;
+      text += text.empty() ? (negative ? "-" : "") : negative ? " - " : " + ";
+      text += atom.empty()                      ? names_.size(scale)
+              : scale.fixed && scale.value == 1 ? atom
+                                                : atom + " * " + names_.size(scale);
+    };
+    for (int i = 0; i < value->operands.count(); ++i)
+      add(value->amounts[i], names_(value->operands[i]));
+    if (value->amounts.back().value != 0) add(value->amounts.back(), "");
+    return text;
+  }
+
+  std::string conversion(term value) {
+    const term from = value->operands[0];
+    const bool saturates = is_floating(from->type) && !is_floating(value->type);
+    const std::string to = names_.type(value->type, value->width);
+    if (value->width == 1 && !saturates) return fmt::format("({}){}", to, names_(from));
+    return fmt::format("convert_{}{}({})", to, saturates ? "_sat" : "", names_(from));
+  }
+
+  std::string operation_of(term value) {
+    const operation_row& row = row_of(value->op);
+    const element_type type = value->operands.back()->type;
+    const bool is_signed = is_signed_integer(names_.concrete(type));
+    std::size_t column = is_floating(type) ? 0 : is_signed ? 1 : 2;
+    while (*row.spellings[column] == '\0') --column;
+    const char* pattern = row.spellings[column];
+    list<std::string> x = operand_names(value, value->width);
+    if (value->op == operation::select) x[0] = selector(value);
+    const bool inexact = row.rule == type_rule::inexact || row.rule == type_rule::power;
+    if (inexact && is_floating(type) && traits_.is_cpu && value->width < full_width) {
+      return at_full_width(pattern, value, x);
+    }
+    const std::string text = expand(pattern, type, value->width, x);
+    return gives_bool(value->op) ? as_mask(text, value) : text;
+  }
+
+  std::string selector(term value) {
+    const term condition = value->operands[0];
+    const auto bytes = static_cast<std::size_t>(bytes_of(names_.concrete(value->type)));
+    if (condition->width == 1 || bytes == 4 || value->type == element_type::boolean) {
+      return names_(condition);
+    }
+    return fmt::format("convert_{}({})", names_.type(integer_type(bytes, true), value->width),
+                       names_(condition));
+  }
+
+  /// A CPU's maths functions round differently at each width, so they are all called at one.
+  static constexpr int full_width = 16;
+
+  std::string at_full_width(const char* pattern, term value, list<std::string> x) {
+    for (std::string& operand : x) {
+      std::string copies = operand;
+      for (int i = value->width; value->width > 1 && i < full_width; i += value->width) {
+        copies += ", " + operand;
+      }
+      operand = fmt::format("({})({})", names_.type(value->type, full_width), copies);
+    }
+    return fmt::format("{}.s{}", expand(pattern, value->type, full_width, x),
+                       std::string_view("01234567", static_cast<std::size_t>(value->width)));
+  }
+
+  std::string loading(term value) {
+    const int array = static_cast<int>(value->value);
+    const term position = value->operands[0];
+    const std::string name = names_.array(array);
+    const std::string stored = names_.stored_type(value->type, value->width);
+    std::string text;
+    if (value->width == 1) {
+      text = fmt::format("{}[{}]", name, names_(position));
+    } else if (position->width == 1 && !arrays_[array].between_groups) {
+      text = aligned_vector(array, position, value->width, false);
+      if (text.empty())
+        text = fmt::format("vload{}(0, {} + {})", value->width, name, names_(position));
+    } else {
+      for (int lane = 0; lane < value->width; ++lane) {
+        const std::string offset = position->width == 1 ? fmt::format(" + {}", lane) : "";
+        text += fmt::format("{}{}[{}{}]", lane == 0 ? "" : ", ", name, names_.lane(position, lane),
+                            offset);
+      }
+      text = fmt::format("({})({})", stored, text);
+    }
+    if (value->operands.count() == 3) {
+      text = fmt::format("({} ? {} : ({})(0))", names_(value->operands[2]), text, stored);
+    }
+    if (value->type != element_type::boolean) return text;
+    return value->width == 1
+               ? text + " != 0"
+               : fmt::format("convert_int{}({} != ({})(0))", value->width, text, stored);
+  }
+
+  std::string picking(term value) {
+    const int each = value->operands[0]->width;
+    if (value->operands.count() == 1 && each > 1) {
+      std::string text = '(' + names_(value->operands[0]) + ").s";
+      for (const amount& lane : value->amounts) text += fmt::format("{:x}", lane.value);
+      return text;
+    }
+    std::string lanes;
+    for (const amount& lane : value->amounts) {
+      lanes += lanes.empty() ? "" : ", ";
+      lanes += names_.lane(value->operands[lane.value / each], static_cast<int>(lane.value % each));
+    }
+    return fmt::format("({})({})", names_.type(value->type, value->width), lanes);
+  }
+
+  symbols& names_;
+  const array_table& arrays_;
+  const device_traits& traits_;
+  list<std::string> helpers_;
+};
+
+}  // namespace sinew::detail

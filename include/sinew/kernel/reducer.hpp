@@ -1,0 +1,248 @@
+// Reducers: a tuple of state with start, step, merge and finish. Vector lanes, work-items and
+// groups all combine their parts of a reduction through these four.
+#pragma once
+
+#include <bit>
+#include <limits>
+
+#include "sinew/kernel/algebra.hpp"
+
+namespace sinew::detail {
+
+class reducer {
+ public:
+  explicit reducer(term reduce)
+      : pool_(*reduce->pool), how_(reduce->how), operands_(reduce->operands) {}
+
+  /// The state of no elements.
+  [[nodiscard]] terms start() const {
+    using enum reducer_kind;
+    const term zero = constant(pool_, how_.type, 0);
+    switch (how_.kind) {
+      case sum:
+        return {how_.type == element_type::boolean ? position(0) : zero};
+      case product:
+        return {constant_like(zero, 1)};
+      case minimum:
+      case maximum:
+        return {worst()};
+      // If nothing beats the start then all elements equal it, and the first is the answer.
+      case first_minimum:
+      case first_maximum:
+        return {worst(), position(0)};
+      case smallest:
+      case largest:
+        return empty_ranking();
+      case variance:
+        return {zero, zero, zero};
+      case logsumexp:
+        return {worst(), zero};
+      default:
+        return {operands_[operands_.count() - 2]};
+    }
+  }
+
+  /// The inputs that change from element to element.
+  [[nodiscard]] terms inputs() const {
+    return operands_.part(how_.axes, operands_.count() - (is(reducer_kind::custom) ? 2 : 0));
+  }
+
+  /// Takes in one element, which comes after all those in `state`.
+  [[nodiscard]] terms step(const terms& state, const terms& x) const {
+    if (how_.merging) return state == start() ? x : merge(state, x);
+    if (ranks()) return insert(state, x[0], x[1]);
+    if (state == start()) return lift(x);
+    if (locates()) {
+      const operation holds = ascending() ? operation::greater_equal : operation::less_equal;
+      return choose_state(~apply(holds, {x[0], state[0]}) & ~is_nan(state[0]), x, state);
+    }
+    if (is(reducer_kind::sum) && is_floating(how_.type) && x[0]->kind == term_kind::apply &&
+        (x[0]->op == operation::multiply || x[0]->op == operation::square)) {
+      return {apply(operation::fma, {x[0]->operands[0], x[0]->operands.back(), state[0]})};
+    }
+    return merge(state, lift(x));
+  }
+
+  /// False where `step` would change nothing, if that is rare enough to be worth a branch.
+  [[nodiscard]] term worth_a_step(const terms& state, const terms& x) const {
+    if (!ranks() || how_.merging) return {};
+    const term last = state[how_.keep - 1];
+    return is_floating(how_.type)
+               ? ~apply(ascending() ? operation::greater : operation::less, {x[0], last})
+               : precedes(x[0], x[1], last, state.back());
+  }
+
+  [[nodiscard]] terms merge(const terms& a, const terms& b) const {
+    using enum reducer_kind;
+    switch (how_.kind) {
+      case sum:
+        return {a[0] + b[0]};
+      case product:
+        return {a[0] * b[0]};
+      case minimum:
+        return {lesser(a[0], b[0])};
+      case maximum:
+        return {greater_of(a[0], b[0])};
+      case first_minimum:
+      case first_maximum:
+        return choose_state(precedes(b[0], b[1], a[0], a[1]), b, a);
+      case smallest:
+      case largest:
+        return merge_rankings(a, b);
+      case variance:
+        return merge_moments(a, b);
+      case logsumexp:
+        return merge_exponentials(a, b);
+      default:
+        return {substitution({placeholder(0), placeholder(1)}, {a[0], b[0]})(operands_.back())};
+    }
+  }
+
+  /// The results: one value, or values and then their positions.
+  [[nodiscard]] terms finish(const terms& state) const {
+    if (is(reducer_kind::variance)) return {state[2] / state[0]};
+    if (is(reducer_kind::logsumexp)) return {state[0] + apply(operation::log, {state[1]})};
+    return state;
+  }
+
+  /// Rounding error grows with the length of a chain of steps, so chains must be short.
+  [[nodiscard]] bool drifts() const {
+    return is_floating(how_.type) &&
+           (is(reducer_kind::sum) || is(reducer_kind::variance) || is(reducer_kind::logsumexp));
+  }
+  /// Merging gives the same bits in either order.
+  [[nodiscard]] bool commutes() const {
+    return is(reducer_kind::sum) || is(reducer_kind::product) || locates();
+  }
+  [[nodiscard]] bool locates() const {
+    return is(reducer_kind::first_minimum) || is(reducer_kind::first_maximum);
+  }
+  [[nodiscard]] bool ranks() const {
+    return is(reducer_kind::smallest) || is(reducer_kind::largest);
+  }
+  [[nodiscard]] bool is(reducer_kind kind) const { return how_.kind == kind; }
+
+  [[nodiscard]] term placeholder(int side) const {
+    return pool_.intern({.kind = term_kind::placeholder, .type = how_.type, .value = side});
+  }
+
+  static terms choose_state(term condition, const terms& a, const terms& b) {
+    terms state;
+    for (int i = 0; i < a.count(); ++i) state.push_back(choose(condition, a[i], b[i]));
+    return state;
+  }
+
+ private:
+  [[nodiscard]] bool ascending() const {
+    using enum reducer_kind;
+    return is(minimum) || is(first_minimum) || is(smallest);
+  }
+
+  [[nodiscard]] term position(std::int64_t at) const {
+    return constant(pool_, how_.wide ? element_type::i64 : element_type::i32, at);
+  }
+
+  /// The value that no other loses to.
+  [[nodiscard]] term worst() const {
+    const element_type type = how_.type;
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    if (is_floating(type))
+      return constant(pool_, type, to_word(ascending() ? infinity : -infinity));
+    if (type == element_type::boolean) return truth(pool_, ascending());
+    const bool is_signed = is_signed_integer(type);
+    const auto most =
+        static_cast<std::int64_t>(~0ULL >> (64 - 8 * bytes_of(type) + (is_signed ? 1 : 0)));
+    return constant(pool_, type, ascending() ? most : is_signed ? ~most : 0);
+  }
+
+  /// The state of one element.
+  [[nodiscard]] terms lift(const terms& x) const {
+    if (is(reducer_kind::sum)) return {convert(x[0], start()[0]->type)};
+    if (is(reducer_kind::variance)) return {constant_like(x[0], 1), x[0], x[0] - x[0]};
+    if (is(reducer_kind::logsumexp)) return {x[0], constant_like(x[0], 1)};
+    return x;
+  }
+
+  /// The order of (value, position) pairs. NaN wins an extreme, and comes last in a ranking.
+  [[nodiscard]] term precedes(term a, term at_a, term b, term at_b) const {
+    const term better = ascending() ? is_less(a, b) : is_less(b, a);
+    const term by_nan = ranks() ? is_nan(b) & ~is_nan(a) : is_nan(a) & ~is_nan(b);
+    const term tied = is_equal(a, b) | (is_nan(a) & is_nan(b));
+    return better | by_nan | (tied & is_less(at_a, at_b));
+  }
+
+  [[nodiscard]] terms empty_ranking() const {
+    const double nan = std::numeric_limits<double>::quiet_NaN();
+    terms state =
+        terms::filled(how_.keep, is_floating(how_.type) ? constant_like(worst(), nan) : worst());
+    state.append(terms::filled(how_.keep, position(how_.wide ? INT64_MAX : INT32_MAX)));
+    return state;
+  }
+
+  [[nodiscard]] terms insert(const terms& state, term value, term at) const {
+    const int k = how_.keep;
+    terms next = state;
+    term shifted = truth(pool_, false);
+    for (int i = 0; i < k; ++i) {
+      const term before = precedes(value, at, state[i], state[k + i]);
+      const int from = std::max(i - 1, 0);
+      next[i] = choose(shifted, state[from], choose(before, value, state[i]));
+      next[k + i] = choose(shifted, state[k + from], choose(before, at, state[k + i]));
+      shifted = before;
+    }
+    return next;
+  }
+
+  /// The better of each a[i] and b[k - 1 - i] are the best k, and rise and then fall. A bitonic
+  /// merge sorts them; it skips the pairs that would touch padding at the front.
+  [[nodiscard]] terms merge_rankings(terms a, terms b) const {
+    const int k = how_.keep;
+    const auto order = [&](terms& first, int i, terms& second, int j) {
+      const term swap = precedes(second[j], second[k + j], first[i], first[k + i]);
+      for (const int half : {0, k}) {
+        const term kept = first[half + i];
+        first[half + i] = choose(swap, second[half + j], kept);
+        second[half + j] = choose(swap, kept, second[half + j]);
+      }
+    };
+    for (int i = 0; i < k; ++i) order(a, i, b, k - 1 - i);
+    const int padded = static_cast<int>(std::bit_ceil(static_cast<unsigned>(k)));
+    for (int gap = padded / 2; gap > 0; gap /= 2) {
+      for (int i = 0; i < k; ++i) {
+        if (((i + padded - k) & gap) == 0) order(a, i, a, i + gap);
+      }
+    }
+    return a;
+  }
+
+  /// Chan's update of (count, mean, sum of squared deviations).
+  static terms merge_moments(const terms& a, const terms& b) {
+    const term count = a[0] + b[0];
+    const term gap = b[1] - a[1];
+    const term move = gap * (b[0] / apply(operation::fmax, {count, constant_like(count, 1)}));
+    return {count, a[1] + move, a[2] + b[2] + gap * a[0] * move};
+  }
+
+  /// (m, s) stands for s * exp(m). Equal maxima may be infinite, so they are not subtracted.
+  static terms merge_exponentials(const terms& a, const terms& b) {
+    const term gap = apply(operation::negate, {apply(operation::fabs, {a[0] - b[0]})});
+    const term scale =
+        choose(is_equal(a[0], b[0]), constant_like(gap, 1), apply(operation::exp, {gap}));
+    const term rises = is_less(a[0], b[0]);
+    return {choose(rises, b[0], a[0]),
+            apply(operation::fma, {choose(rises, a[1], b[1]), scale, choose(rises, b[1], a[1])})};
+  }
+
+  term_pool& pool_;
+  reduction how_;
+  terms operands_;
+};
+
+/// The entries of a reduction's final state.
+inline terms state_of(term reduce) {
+  terms state = reducer(reduce).start();
+  for (int i = 0; i < state.count(); ++i) state[i] = component(reduce, i, state[i]->type);
+  return state;
+}
+
+}  // namespace sinew::detail

@@ -1,0 +1,225 @@
+// Sweeping one axis: turns its schedule into loops and unrolled copies.
+#pragma once
+
+#include <functional>
+
+#include "sinew/kernel/accumulators.hpp"
+#include "sinew/kernel/binder.hpp"
+
+namespace sinew::detail {
+
+/// `chosen`, less the parts that cannot apply inside the axes that `where` has bound.
+inline axis_schedule feasible(axis_schedule chosen, const instance& where) {
+  const std::int64_t wanted = chosen.tile();
+  for (const binding& outer : where.bindings) {
+    if (outer.vector > 1) chosen.vector = 1;
+    if (outer.lanes > 1 && outer.lane_stride < chosen.lane_stride * chosen.lanes &&
+        chosen.lane_stride < outer.lane_stride * outer.lanes) {
+      chosen.lanes = 1;
+    }
+  }
+  if (extent_of(chosen.axis) < chosen.vector) chosen.vector = 1;
+  chosen.chunk *= wanted / chosen.tile();
+  if ((chosen.chunk == 0 ? chosen.tiles() : chosen.chunk) > 1) chosen.once = false;
+  return chosen;
+}
+
+class sweep {
+ public:
+  /// Writes the code for some unrolled copies, and gives the new state of the accumulators.
+  using body = std::function<terms(const instances&, terms)>;
+
+  /// `group` says which chunk of the axis this group takes, if the schedule has chunks.
+  sweep(lowering_state& state, const axis_schedule& chosen, const instances& outer, term group,
+        const accumulators& sums, body inner)
+      : state_(state),
+        plan_(feasible(chosen, outer[0])),
+        outer_(outer),
+        group_(group),
+        sums_(sums),
+        inner_(std::move(inner)),
+        extent_(extent_of(plan_.axis), plan_.exact),
+        lane_(modulo(quotient(state.local_id, plan_.lane_stride), plan_.lanes)) {}
+
+  terms run(terms sums) {
+    const std::int64_t tile = plan_.tile();
+    const bool even = tile == 1 || (plan_.exact && extent_.value % tile == 0);
+    const term first = plan_.chunk == 0 ? state_.zero() : group_ * chunk();
+    if (plan_.once && (even || !plan_.peel)) {
+      stage(first * tile, tile);
+      return turn(first * tile, plan_.unroll, !even, sums);
+    }
+    const bool peels = plan_.peel && !even;
+    const amount tiles(peels ? extent_.value / tile : plan_.tiles(), plan_.exact);
+    const term end = end_of(1, tiles);
+    sums = plan_.once
+               ? state_.code.branch(
+                     is_less(first, index_constant(state_.pool(), tiles)), sums, sums_.widths(),
+                     [&](const terms& now) { return turn(first * tile, plan_.unroll, false, now); })
+               : blocks(plan_.blocks.count(), first, end, !even && !peels, sums);
+    if (!peels) return sums;
+    // What is left over goes in tiles that are not unrolled. Only the last chunk has any.
+    const std::int64_t narrow = tile / plan_.unroll;
+    const amount narrow_tiles(divide_up(extent_.value, narrow), plan_.exact);
+    return sums_.in_block(sums, [&](const terms& fresh) {
+      return state_.code.loop(index_constant(state_.pool(), tiles * plan_.unroll),
+                              end_of(plan_.unroll, narrow_tiles), highest(narrow_tiles.value),
+                              fresh, sums_.widths(), [&](term at, const terms& now) {
+                                stage(at * narrow, narrow);
+                                return turn(at * narrow, 1, narrow > 1, now);
+                              });
+    });
+  }
+
+ private:
+  [[nodiscard]] amount chunk() const { return {plan_.chunk, plan_.once}; }
+
+  /// Where this group's chunk ends, in units of which `per_tile` make a tile and `all` the axis.
+  [[nodiscard]] term end_of(int per_tile, amount all) const {
+    const term end = index_constant(state_.pool(), all);
+    return plan_.chunk == 0 ? end : lesser((group_ + amount(1)) * (chunk() * per_tile), end);
+  }
+
+  /// A counter's bound. Past the truth where the extent is an argument, so that no mask is
+  /// dropped for the extents that happen not to need it.
+  [[nodiscard]] std::int64_t highest(std::int64_t count) const {
+    return plan_.exact ? count - 1 : count + 1;
+  }
+
+  /// The tiles [first, end), in `depth` levels of blocks.
+  terms blocks(int depth, term first, term end, bool masked, const terms& sums) {
+    const std::int64_t length = product(plan_.blocks.part(0, depth));
+    if (depth == 0) {
+      return state_.code.loop(first, end, highest(plan_.tiles()), sums, sums_.widths(),
+                              [&](term at, const terms& now) {
+                                const term base = at * plan_.tile();
+                                if (plan_.blocks.empty()) stage(base, plan_.tile());
+                                return turn(base, plan_.unroll, masked, now);
+                              });
+    }
+    const term count = bounded(term_kind::quotient, end - first + amount(length - 1), length, 0,
+                               highest(plan_.tiles()));
+    return state_.code.loop(state_.zero(), count, highest(divide_up(plan_.tiles(), length)), sums,
+                            sums_.widths(), [&](term block, const terms& now) {
+                              const term from = add_scaled(first, block, length);
+                              if (depth == 1) stage(from * plan_.tile(), length * plan_.tile());
+                              return sums_.in_block(now, [&](const terms& fresh) {
+                                return blocks(depth - 1, from, lesser(from + amount(length), end),
+                                              masked, fresh);
+                              });
+                            });
+  }
+
+  /// One tile that starts at `base`.
+  terms turn(term base, int unroll, bool masked, const terms& sums) {
+    instances copies;
+    for (const instance& parent : outer_) {
+      for (int u = 0; u < unroll; ++u) {
+        const std::int64_t ahead = std::int64_t{u} * plan_.lanes * plan_.vector;
+        if (plan_.exact && base->low + ahead >= extent_.value) break;
+        copies.push_back(parent);
+        copies.back().bindings.push_back(place(base, u, masked));
+        copies.back().staged.append(staged_);
+      }
+    }
+    if (unroll == 1) return inner_(copies, sums);
+    return sums_.in_block(sums, [&](const terms& fresh) { return inner_(copies, fresh); });
+  }
+
+  [[nodiscard]] binding place(term base, int copy, bool masked) const {
+    term_pool& pool = state_.pool();
+    const int width = plan_.vector;
+    const term ramp =
+        width == 1
+            ? state_.zero()
+            : pool.intern({.kind = term_kind::ramp, .low = 0, .high = width - 1, .width = width});
+    const term start = add_scaled(base, lane_ + amount(std::int64_t{copy} * plan_.lanes), width);
+    const bool staged = !plan_.staged.empty();
+    binding made{.axis = plan_.axis,
+                 .index = start + ramp,
+                 .mask = state_.always(),
+                 .slot = ramp + amount(std::int64_t{copy} * width),
+                 .origin = staged ? origin_ : base,
+                 .span = staged ? span_ : plan_.tile(),
+                 .lane = lane_,
+                 .lanes = plan_.lanes,
+                 .lane_stride = plan_.lane_stride,
+                 .vector = width};
+    made.offset = made.index - made.origin;
+    if (!masked) return made;
+    // A vector that would pass the end moves back, so that its loads stay contiguous.
+    if (width == 1 || (plan_.aligned && extent_.value % width == 0)) {
+      const term vector = divide_terms(start, width).first;
+      const term vectors = index_constant(pool, extent_ / width);
+      made.index = lesser(vector, vectors + amount(-1)) * width + ramp;
+      made.mask = is_less(vector, vectors);
+    } else {
+      made.index = lesser(start, index_constant(pool, extent_ + -width)) + ramp;
+      made.mask = ~is_less(made.index, start);
+    }
+    return made;
+  }
+
+  /// Has the group copy the staged terms for the `span` positions from `origin`.
+  void stage(term origin, std::int64_t span) {
+    origin_ = origin;
+    span_ = span;
+    staged_.clear();
+    for (const term source : plan_.staged) staged_.push_back(copy_in(source));
+    for (staged_term& each : staged_) {
+      state_.code.share(each.array, false);
+      each.version = state_.code.variable(element_type::index);
+    }
+  }
+
+  staged_term copy_in(term source) {
+    staged_term made{.source = source, .axes = {}, .spans = {}, .version = {}};
+    for (const term each : all_under({source})) {
+      if (each->kind == term_kind::axis) made.axes.push_back(each);
+    }
+    std::ranges::sort(made.axes, {}, [](term each) { return each->value; });
+    terms origins;
+    for (const term each : made.axes) {
+      const bool outside = each->value < plan_.axis->value;
+      const bool own = each == plan_.axis;
+      origins.push_back(own ? origin_ : outside ? outer_[0].at(each->value).origin : state_.zero());
+      made.spans.push_back(own       ? span_
+                           : outside ? outer_[0].at(each->value).span
+                                     : extent_of(each));
+    }
+    const std::int64_t size = product(made.spans);
+    made.array = add_array(state_.arrays, source->type, size, memory_space::local);
+    state_.code.share(made.array, true);
+    for (std::int64_t done = 0; done < size; done += state_.group_size) {
+      const term position = state_.local_id + amount(done);
+      instance where;
+      term rest = position;
+      for (int a = made.axes.count() - 1; a >= 0; --a) {
+        const term index = origins[a] + (a == 0 ? rest : modulo(rest, made.spans[a]));
+        rest = quotient(rest, made.spans[a]);
+        const term last = index_constant(state_.pool(), stride_of(extent_of(made.axes[a])) + -1);
+        where.bindings.push_back(
+            {.axis = made.axes[a], .index = lesser(index, last), .mask = state_.always()});
+      }
+      state_.code.add({.kind = instruction_kind::store,
+                       .x = {position, binder(state_, where)(source),
+                             is_less(position, index_constant(state_.pool(), size))},
+                       .array = made.array});
+    }
+    return made;
+  }
+
+  lowering_state& state_;
+  axis_schedule plan_;
+  const instances& outer_;
+  term group_;
+  const accumulators& sums_;
+  body inner_;
+  amount extent_;
+  term lane_;
+  term origin_;
+  std::int64_t span_ = 1;
+  list<staged_term> staged_;
+};
+
+}  // namespace sinew::detail

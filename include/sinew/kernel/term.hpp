@@ -1,0 +1,212 @@
+// Terms: the scalar formulas that kernels are made of. Equal terms are one object.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <utility>
+
+#include "sinew/base/element_type.hpp"
+#include "sinew/base/list.hpp"
+#include "sinew/base/operation.hpp"
+#include "sinew/base/reducer_kind.hpp"
+
+namespace sinew::detail {
+
+/// An integer that the planner knows. Unless it is `fixed` it reaches the kernel as an argument,
+/// so that plans for other extents print the same source and share one compiled kernel.
+struct amount {
+  std::int64_t value = 0;
+  bool fixed = true;
+
+  constexpr amount(std::int64_t number = 0, bool is_fixed = true)  // NOLINT(*-explicit-*)
+      : value(number), fixed(is_fixed) {}
+  friend amount operator+(amount a, amount b) { return {a.value + b.value, a.fixed && b.fixed}; }
+  friend amount operator*(amount a, amount b) { return {a.value * b.value, a.fixed && b.fixed}; }
+  friend amount operator/(amount a, amount b) { return {a.value / b.value, a.fixed && b.fixed}; }
+};
+
+/// Extents up to this are written into the source, and their loops may be unrolled whole.
+inline constexpr std::int64_t small_extent = 16;
+
+/// A stride made of `extent`.
+inline amount stride_of(std::int64_t extent) { return {extent, extent <= small_extent}; }
+/// A bound made of `extent`: comparing with an argument is as cheap as with a literal.
+inline amount bound_of(std::int64_t extent) { return {extent, extent <= 1}; }
+
+enum class term_kind : std::uint8_t {
+  constant,     ///< `value`, as `to_word` writes it
+  number,       ///< the statement's number in slot `value`
+  counter,      ///< the step of the loop `value`
+  axis,         ///< the axis bound at nesting level `value`
+  slot,         ///< an axis's position among the elements that one work-item holds
+  placeholder,  ///< operand `value` of a user's functor
+  affine,       ///< the sum of operands times `amounts`, plus the last amount
+  quotient,     ///< an index that is not negative, over a constant
+  modulo,
+  clamp,      ///< the first operand, held within [0, the second)
+  wrap,       ///< the first operand, wrapped into [0, the second)
+  inside,     ///< whether the first operand lies in [0, the second)
+  narrow,     ///< an integer known to lie in [low, high], as an index
+  apply,      ///< `op` of the operands
+  cast,       ///< the operand as `type`
+  load,       ///< an element of array `value`; after lowering, also a version and a condition
+  reduce,     ///< operands: `how.axes` axes, then inputs
+  component,  ///< entry `value` of a reduction's state
+  checked,    ///< a `bool` that is reported in array `value` when it is false
+  // Only after lowering:
+  variable,  ///< a named value; `value` is its name, which versions of one variable share
+  ramp,      ///< 0, 1, ... across a vector
+  pick,      ///< the lanes `amounts` of the operands laid end to end
+  address,   ///< of array `value`, for a call
+  call,      ///< `text`, with the operands for $0, $1 ...
+};
+
+/// How a `reduce` term reduces.
+struct reduction {
+  reducer_kind kind = reducer_kind::sum;
+  element_type type = element_type::f32;  ///< of the elements
+  int axes = 0;
+  int keep = 0;          ///< k, of `smallest` and `largest`
+  bool wide = false;     ///< positions and counts need 64 bits
+  bool merging = false;  ///< the inputs are states, from the first stage of a split
+};
+
+struct term_data;
+class term_pool;
+
+class term {
+ public:
+  term() = default;
+  explicit term(const term_data* data) : data_(data) {}
+  const term_data* operator->() const { return data_; }
+  const term_data& operator*() const { return *data_; }
+  explicit operator bool() const { return data_ != nullptr; }
+  bool operator==(const term&) const = default;
+
+ private:
+  const term_data* data_ = nullptr;
+};
+
+using terms = list<term>;
+
+/// Far outside any index, and far from overflow.
+inline constexpr std::int64_t unbounded = std::int64_t{1} << 60;
+
+struct term_data {
+  term_kind kind = term_kind::constant;
+  element_type type = element_type::index;
+  terms operands{};
+  std::int64_t value = 0;
+  std::int64_t low = -unbounded;  ///< an index's least value
+  std::int64_t high = unbounded;
+  int width = 1;  ///< vector lanes
+  operation op = operation::add;
+  list<amount> amounts{};
+  reduction how{};
+  std::string_view text{};
+  // Set by the pool:
+  int id = 0;
+  std::uint32_t levels = 0;  ///< a bit for the level of each free axis
+  bool reduces = false;      ///< a reduction lies below
+  term_pool* pool = nullptr;
+};
+
+class term_pool {
+ public:
+  term_pool() = default;
+  term_pool(const term_pool&) = delete;
+  term_pool& operator=(const term_pool&) = delete;
+
+  [[nodiscard]] int count() const { return static_cast<int>(data_.size()); }
+
+  /// The one term equal to `data`. Simplification is the callers' job: see algebra.hpp.
+  term intern(term_data data) {
+    const auto [at, added] = known_.try_emplace(key_of(data));
+    if (!added) return at->second;
+    data.reduces = data.kind == term_kind::reduce;
+    if (data.kind == term_kind::axis) data.levels = 1U << data.value;
+    for (const term operand : data.operands) {
+      data.levels |= operand->levels;
+      data.reduces |= operand->reduces;
+    }
+    for (int i = 0; i < data.how.axes; ++i) data.levels &= ~data.operands[i]->levels;
+    return at->second = add(std::move(data));
+  }
+
+  /// A term equal to no other.
+  term add(term_data data) {
+    data.id = count();
+    data.pool = this;
+    return term(&data_.emplace_back(std::move(data)));
+  }
+
+ private:
+  static words key_of(const term_data& data) {
+    const auto byte = [](auto field, int at) { return static_cast<std::int64_t>(field) << 8 * at; };
+    words key;
+    key.reserve(6 + data.operands.size() + 2 * data.amounts.size());
+    key.assign({byte(data.kind, 0) | byte(data.type, 1) | byte(data.op, 2) | byte(data.width, 3),
+                byte(data.how.kind, 0) | byte(data.how.type, 1) | byte(data.how.axes, 2) |
+                    byte(data.how.keep, 3) | byte(data.how.wide, 4) | byte(data.how.merging, 5),
+                data.value, data.low, data.high, data.operands.count()});
+    for (const term operand : data.operands) key.push_back(operand->id);
+    for (const amount& each : data.amounts) {
+      key.push_back(each.value);
+      key.push_back(each.fixed ? 1 : 0);
+    }
+    for (const char letter : data.text) key.push_back(letter);
+    return key;
+  }
+
+  std::deque<term_data> data_;
+  words_map<term> known_;
+};
+
+/// A value for each term of one pool, `T{}` until it is set.
+template <class T>
+class term_table {
+ public:
+  T& operator[](term key) {
+    if (key->id >= values_.count()) values_.resize(static_cast<std::size_t>(key->pool->count()));
+    return values_[key->id];
+  }
+
+ private:
+  list<T> values_;
+};
+
+inline std::int64_t extent_of(term axis) { return axis->high + 1; }
+
+inline std::int64_t points_of(const terms& axes) {
+  std::int64_t points = 1;
+  for (const term axis : axes) points *= extent_of(axis);
+  return points;
+}
+
+inline std::uint32_t levels_of(const terms& all) {
+  std::uint32_t levels = 0;
+  for (const term each : all) levels |= each->levels;
+  return levels;
+}
+
+inline terms axes_of(term reduce) { return reduce->operands.part(0, reduce->how.axes); }
+
+inline terms inputs_of(term reduce) {
+  return reduce->operands.part(reduce->how.axes, reduce->operands.count());
+}
+
+/// Every term under `roots`, operands first.
+inline terms all_under(const terms& roots) {
+  terms found;
+  term_table<int> seen;
+  const auto visit = [&](const auto& self, term each) -> void {
+    if (!each || std::exchange(seen[each], 1) == 1) return;
+    for (const term operand : each->operands) self(self, operand);
+    found.push_back(each);
+  };
+  for (const term root : roots) visit(visit, root);
+  return found;
+}
+
+}  // namespace sinew::detail
