@@ -1,0 +1,53 @@
+// Joining neighbouring axes into one, where the data is contiguous across them.
+#pragma once
+
+#include "sinew/plan/stage.hpp"
+
+namespace sinew::detail {
+
+/// Rewrites `formulas` with `axes[at]` and the next as one axis. Unless `forced`, it does so only
+/// if no division is left. Says whether it did.
+inline bool join_axes(terms& axes, int at, terms& formulas, bool forced = false) {
+  const term outer = axes[at];
+  const term inner = axes[at + 1];
+  for (const term each : all_under(formulas)) {
+    if (each->kind == term_kind::reduce && each->operands[0]->value <= inner->value) return false;
+  }
+  // The deeper level keeps inner reductions' levels above those of their free axes.
+  const term both =
+      axis(*outer->pool, static_cast<int>(inner->value), extent_of(outer) * extent_of(inner));
+  const terms parts = unflatten(both, {extent_of(outer), extent_of(inner)});
+  const terms joined = substitution({outer, inner}, parts)(formulas);
+  for (const term each : forced ? terms() : all_under(joined)) {
+    const bool divides = each->kind == term_kind::quotient || each->kind == term_kind::modulo;
+    if (divides && each->operands[0] == both) return false;
+  }
+  formulas = joined;
+  axes[at] = both;
+  axes.erase(axes.begin() + at + 1);
+  return true;
+}
+
+inline void collapse_reductions(phase& work) {
+  rewriter rule([](term each, rewriter& inner) {
+    if (each->kind != term_kind::reduce) return term();
+    terms axes = axes_of(each);
+    terms inputs = inner(inputs_of(each));
+    for (int at = axes.count() - 2; at >= 0; --at) join_axes(axes, at, inputs);
+    return reduce_over(each->how, axes, inputs);
+  });
+  rewrite(work, rule);
+}
+
+/// Joins `grid[at]` and the next, in all of `work`.
+inline bool join_grid_axes(terms& grid, int at, phase& work, bool forced = false) {
+  terms formulas = work.roots();
+  if (!join_axes(grid, at, formulas, forced)) return false;
+  auto next = formulas.begin();
+  for (store& each : work.stores) {
+    for (term* part : {&each.position, &each.value, &each.condition}) *part = *next++;
+  }
+  return true;
+}
+
+}  // namespace sinew::detail

@@ -1,0 +1,239 @@
+// What fuses: decides which nodes are stored. All others are computed where they are used.
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+
+#include "sinew/base/reducer_kind.hpp"
+#include "sinew/graph/graph.hpp"
+#include "sinew/kernel/term.hpp"
+
+namespace sinew::detail {
+
+/// Up to this many elements, one group handles an array about as fast as a launch takes.
+inline constexpr std::int64_t tiny_size = 4096;
+
+/// The elements that each output of a `reduce` node takes in.
+inline std::int64_t reduced_length(const graph& nodes, const node& reduce) {
+  const words& shape = nodes[reduce.operands[0]].shape;
+  std::int64_t length = 1;
+  for (int a = 0; a < shape.count(); ++a) {
+    if ((reduce.parameters[1] >> a & 1) != 0) length *= shape[a];
+  }
+  return length;
+}
+
+class fusion {
+ public:
+  /// No fused formula has more than `most_leaves` arrays and numbers.
+  fusion(const graph& nodes, int most_leaves)
+      : graph_(nodes), live_(nodes.live()), facts_(list<facts>::filled(live_.count(), {})) {
+    mark_roots();
+    for (int id = 0; id < live_.count(); ++id) {
+      if (live(id)) look_down(id, most_leaves);
+    }
+    for (int id = live_.count() - 1; id >= 0; --id) {
+      if (live(id)) look_up(id);
+    }
+  }
+
+  [[nodiscard]] bool live(int id) const { return live_[id] != 0; }
+  /// A stored `reduce` stores each of its live components.
+  [[nodiscard]] bool stored(int id) const {
+    return facts_[graph_[id].is(node_kind::component) ? graph_[id].operands[0] : id].stored;
+  }
+
+ private:
+  /// Deeper formulas are cut, which bounds the compiler's recursion and the driver's build time.
+  static constexpr int deepest = 512;
+  /// A formula that would be evaluated at more different indices than this is stored instead.
+  static constexpr int most_uses = 12;
+  /// An inner reduction joins an outer one if a group can take each row, and rows are many.
+  static constexpr std::int64_t longest_nested = 16384;
+  static constexpr std::int64_t fewest_nested_rows = 256;
+
+  struct facts {
+    bool stored = false;
+    bool reduces = false;  ///< evaluating it evaluates, or follows directly on, a reduction
+    bool overwritten = false;
+    int viewed = -1;  ///< the array that it is a view of
+    int depth = 0;
+    std::int64_t footprint = 0;  ///< the size of its largest leaf
+    list<int> leaves;
+    list<int> uses;  ///< each names a stored node and a path of views to it; odd under a reduction
+  };
+
+  void store(int id) {
+    if (graph_[id].is(node_kind::component)) id = graph_[id].operands[0];
+    facts_[id].stored = true;
+  }
+
+  /// Stores what `id` only rearranges, if that is worth storing.
+  void store_values(int id) {
+    while (!stored(id) &&
+           (graph_[id].is(node_kind::reshape) || graph_[id].is(node_kind::permute))) {
+      id = graph_[id].operands[0];
+    }
+    if (!graph_[id].is_source()) store(id);
+  }
+
+  void mark_roots() {
+    for (const tape_output& each : graph_.outputs) store(each.node);
+    for (int id = 0; id < live_.count(); ++id) {
+      const node& each = graph_[id];
+      if (!live(id)) continue;
+      using enum node_kind;
+      if (each.is_array() || each.is(copy) || each.is(stop) || each.is(loop) || each.is(opaque))
+        store(id);
+      if (each.is(reduce) && each.parameters[2] > 0) store(id);
+      if (each.is(write)) facts_[each.operands[0]].overwritten = true;
+      if (each.is(write) || each.is(variable)) store(each.operands[0]);
+      for (const int operand : each.is(loop) || each.is(opaque) ? each.operands : list<int>()) {
+        if (!graph_[operand].is_source()) store(operand);
+      }
+    }
+  }
+
+  /// Whether `user` reads each element of its operand `i` several times.
+  [[nodiscard]] bool repeats(const node& user, int i) const {
+    const node& operand = graph_[user.operands[i]];
+    if (operand.scope != user.scope) return true;
+    return user.is_view() && user.size() > operand.size() &&
+           !(user.is(node_kind::range) && i == 0 && user.size() < 2 * operand.size());
+  }
+
+  /// A formula over pairs: far larger than the arrays that it is made from. Never stored.
+  [[nodiscard]] bool spans_pairs(int id) const {
+    const node& value = graph_[id];
+    const auto axes = std::ranges::count_if(value.shape, [](std::int64_t n) { return n > 1; });
+    const std::int64_t footprint = facts_[id].footprint;
+    return axes > 1 && value.size() > 16 * tiny_size && footprint > 1 &&
+           value.size() > 2 * footprint;
+  }
+
+  /// Gathers what lies under `id`, and stores the operands that must not be computed inside it.
+  void look_down(int id, int most_leaves) {
+    const node& user = graph_[id];
+    facts& mine = facts_[id];
+    for (int i = 0; i < user.operands.count(); ++i) {
+      const int operand = user.operands[i];
+      const facts& theirs = facts_[operand];
+      if (theirs.reduces && repeats(user, i) && !spans_pairs(operand)) store_values(operand);
+      // A small part of an array is read before a write to that array, which then copies nothing.
+      const bool ends_view = !user.is_view() || i > 0 || repeats(user, i);
+      if (ends_view && theirs.viewed >= 0 && facts_[theirs.viewed].overwritten &&
+          graph_[operand].size() < std::min(graph_[theirs.viewed].size(), tiny_size)) {
+        store(operand);
+      }
+    }
+    collect(id);
+    if (mine.leaves.count() > most_leaves || mine.depth > deepest) {
+      for (const int operand : user.operands) {
+        const facts& theirs = facts_[operand];
+        if (theirs.leaves.count() > most_leaves / 4 || theirs.depth >= deepest)
+          store_values(operand);
+      }
+      collect(id);
+    }
+    if (user.is(node_kind::write)) separate_from_base(user);
+    if (user.is_view()) {
+      mine.viewed = stored(user.operands[0]) ? user.operands[0] : facts_[user.operands[0]].viewed;
+    }
+  }
+
+  [[nodiscard]] bool is_leaf(int id) const {
+    return stored(id) && !graph_[id].is(node_kind::reduce);
+  }
+
+  void collect(int id) {
+    const node& user = graph_[id];
+    facts& mine = facts_[id];
+    mine.leaves = user.is(node_kind::number) ? list<int>{id} : list<int>();
+    mine.reduces = user.is(node_kind::reduce);
+    mine.depth = 0;
+    for (const int operand : user.operands) {
+      const facts& theirs = facts_[operand];
+      const bool leaf = is_leaf(operand);
+      list<int> both;
+      std::ranges::set_union(mine.leaves, leaf ? list<int>{operand} : theirs.leaves,
+                             std::back_inserter(both));
+      mine.leaves = std::move(both);
+      mine.footprint = std::max(mine.footprint, leaf ? graph_[operand].size() : theirs.footprint);
+      const bool follows =
+          graph_[operand].is(node_kind::component) && graph_[operand].size() == user.size();
+      mine.reduces |= leaf ? follows && graph_[operand].scope == user.scope : theirs.reduces;
+      mine.depth = std::max(mine.depth, leaf ? 1 : theirs.depth + 1);
+    }
+    if (user.is_view() && user.size() > graph_[user.operands[0]].size() &&
+        !spans_pairs(user.operands[0])) {
+      mine.reduces = false;
+    }
+  }
+
+  /// What a write takes from its own base is stored first. The two join again where that is safe.
+  void separate_from_base(const node& write) {
+    const auto separate = [&](int id) {
+      if (!stored(id) && facts_[id].leaves.contains(write.operands[0])) store_values(id);
+    };
+    separate(write.operands[2]);
+    // The base itself, rearranged, is no protection.
+    if (!stored(write.operands[2]) && reads(write.operands[2], write.operands[0]))
+      store(write.operands[2]);
+    for (int place = write.operands[1]; graph_[place].is_view();
+         place = graph_[place].operands[0]) {
+      for (const int index : graph_[place].operands.part(1, graph_[place].operands.count())) {
+        if (!stored(index) && reads(index, write.operands[0])) store(index);
+      }
+    }
+  }
+
+  [[nodiscard]] bool reads(int id, int array) const {
+    while (!stored(id) &&
+           (graph_[id].is(node_kind::reshape) || graph_[id].is(node_kind::permute))) {
+      id = graph_[id].operands[0];
+    }
+    return id == array || (!stored(id) && facts_[id].leaves.contains(array));
+  }
+
+  [[nodiscard]] bool must_store(int id) const {
+    const node& each = graph_[id];
+    const list<int>& uses = facts_[id].uses;
+    if (each.is(node_kind::map)) {
+      return uses.count() > most_uses && facts_[id].footprint > 1 && !spans_pairs(id) &&
+             facts_[id].depth > 2;
+    }
+    if (!each.is(node_kind::reduce)) return false;
+    const std::int64_t length = reduced_length(graph_, each);
+    if (length <= small_extent || (spans_pairs(id) && (uses.count() == 1 || uses[0] % 2 == 1)))
+      return false;
+    if (uses.count() > 1) return true;
+    return uses[0] % 2 == 1 && (length > longest_nested || each.size() < fewest_nested_rows);
+  }
+
+  /// Decides `id` from its uses, and hands them on to its operands.
+  void look_up(int id) {
+    const node& each = graph_[id];
+    if (!stored(id) && !facts_[id].uses.empty() && must_store(id)) store(id);
+    list<int> uses = stored(id) ? list<int>{use_of(-1, id)} : facts_[id].uses;
+    for (int& use : uses) {
+      if (each.is_view()) use = use_of(use, id) | use % 2;
+      if (each.is(node_kind::reduce)) use = use_of(use, id) | 1;
+    }
+    for (const int operand : each.operands) {
+      for (const int use : uses) {
+        if (facts_[operand].uses.count() <= most_uses) facts_[operand].uses.include(use);
+      }
+    }
+  }
+
+  int use_of(int outer, int through) {
+    return 2 * paths_.try_emplace({outer, through}, static_cast<int>(paths_.size())).first->second;
+  }
+
+  const graph& graph_;
+  list<int> live_;
+  list<facts> facts_;
+  words_map<int> paths_;
+};
+
+}  // namespace sinew::detail

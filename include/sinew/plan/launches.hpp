@@ -1,0 +1,222 @@
+// From stages to launches: chooses how each loop runs, and prints the kernels.
+#pragma once
+
+#include "sinew/plan/per_element.hpp"
+#include "sinew/plan/phase_kernel.hpp"
+#include "sinew/plan/plan.hpp"
+#include "sinew/plan/resident.hpp"
+
+namespace sinew::detail {
+
+class launch_planner {
+ public:
+  /// With `replay_only`, no loop goes into a kernel: the reference for the other ways.
+  launch_planner(planning& context, bool replay_only)
+      : context_(context), replay_only_(replay_only) {}
+
+  /// False once a kernel of one phase has passed the device's limits.
+  [[nodiscard]] bool fits() const { return fits_; }
+
+  list<plan_step> operator()(const stages& work) {
+    list<plan_step> steps;
+    stages small;
+    for (const stage& each : work) {
+      if (is_small(each)) {
+        small.push_back(each);
+        continue;
+      }
+      if (each.kind == stage_kind::loop) {
+        add_loop(std::exchange(small, {}), each, steps);
+        continue;
+      }
+      add_small(std::exchange(small, {}), steps);
+      if (each.kind == stage_kind::phase) {
+        add_phase(each, steps);
+      } else {
+        steps.push_back({.kind = plan_step_kind::opaque,
+                         .note = "a call outside the planner",
+                         .call = each.call,
+                         .arguments = each.arguments});
+      }
+    }
+    add_small(small, steps);
+    return steps;
+  }
+
+ private:
+  /// What one group gets through in about the time of a launch.
+  static constexpr std::int64_t operations_per_launch = 300'000;
+  /// Longer runs of phases take the driver longer to build than they save.
+  static constexpr int longest_sequence = 16;
+  static constexpr int most_resident_phases = 64;
+
+  struct loop_summary {
+    std::int64_t operations = 0;
+    int phases = 0;
+    bool opaque = false;
+  };
+
+  static bool is_small(const stage& each) {
+    return each.kind == stage_kind::phase &&
+           nest_analysis(each.work, {}).heaviest().points() <= tiny_size;
+  }
+
+  [[nodiscard]] bool within_limits(const printed_kernel& kernel) const {
+    return kernel.parameters.count() * std::int64_t{8} <= context_.traits.max_argument_bytes &&
+           kernel.local_bytes <= context_.traits.local_memory_bytes;
+  }
+
+  plan_step launch_of(kernel_ir kernel) {
+    for (const term guard : guards_)
+      kernel.steps.insert(kernel.steps.begin(), {.kind = step_kind::gate, .condition = guard});
+    plan_step made{.kernel = print(lower(kernel, context_.pool, context_.arrays, context_.traits),
+                                   context_.traits),
+                   .groups = kernel.groups(),
+                   .group_size = kernel.group_size};
+    if (made.kernel.uses_double && !context_.traits.has_double) {
+      throw device_error(
+          "this device has no double precision. Use float, or choose another device with "
+          "SINEW_DEVICE.");
+    }
+    return made;
+  }
+
+  void add_phase(const stage& each, list<plan_step>& steps) {
+    const int usual = context_.traits.max_group_size;
+    list<plan_step> made;
+    // Large states may need smaller groups to merge in local memory.
+    for (int& group = context_.traits.max_group_size;;
+         group = std::min(group, tuning::gpu_group) / 2) {
+      made.clear();
+      for (const kernel_ir& kernel : kernels_of_phase(context_, each))
+        made.push_back(launch_of(kernel));
+      const bool roomy = std::ranges::all_of(made, [&](const plan_step& step) {
+        return step.kernel.local_bytes <= context_.traits.local_memory_bytes;
+      });
+      if (roomy || group == 1) break;
+    }
+    context_.traits.max_group_size = usual;
+    for (const plan_step& step : made) fits_ &= within_limits(step.kernel);
+    steps.append(made);
+  }
+
+  void add_small(const stages& small, list<plan_step>& steps) {
+    if (small.count() == 1) add_phase(small[0], steps);
+    if (small.count() < 2) return;
+    if (small.count() <= longest_sequence) {
+      plan_step all = launch_of(sequence_kernel(context_, small));
+      if (within_limits(all.kernel)) return steps.push_back(std::move(all));
+    }
+    add_small(small.part(0, small.count() / 2), steps);
+    add_small(small.part(small.count() / 2, small.count()), steps);
+  }
+
+  static void summarise(const stages& work, loop_summary& summary) {
+    for (const stage& each : work) {
+      summary.opaque |= each.kind == stage_kind::opaque;
+      summary.phases += each.kind == stage_kind::phase ? 1 : 0;
+      summary.operations += nest_analysis(each.work, {}).operations;
+      summarise(each.body, summary);
+    }
+  }
+
+  /// `speed` is in operations a nanosecond.
+  static step_cost cost_of(const stage& loop, double speed) {
+    constexpr double phase_nanoseconds = 40;
+    step_cost cost{1, loop.count_slot};
+    for (const stage& each : loop.body) {
+      cost.nanoseconds +=
+          phase_nanoseconds + static_cast<double>(nest_analysis(each.work, {}).operations) / speed;
+      if (each.kind == stage_kind::loop && !each.conditional)
+        cost.inner.push_back(cost_of(each, speed));
+      if (each.conditional) cost.nanoseconds += cost_of(each, speed).nanoseconds;
+    }
+    return cost;
+  }
+
+  static plan_step as_loop(plan_step made, plan_step_kind kind, const stage& loop,
+                           const std::string& way) {
+    made.kind = kind;
+    made.note = (loop.conditional ? "when, " : "loop, ") + way;
+    made.scope = loop.scope;
+    made.count_slot = loop.count_slot;
+    made.limit = loop.limit;
+    made.conditional = loop.conditional;
+    return made;
+  }
+
+  void add_loop(const stages& before, const stage& loop, list<plan_step>& steps) {
+    loop_summary summary;
+    summarise(loop.body, summary);
+    std::string obstacle;
+    if (summary.phases > most_resident_phases)
+      obstacle = fmt::format("a step has over {} phases", most_resident_phases);
+    if (summary.opaque) obstacle = "it calls a kernel that the planner cannot see into";
+    if (replay_only_) obstacle = "SINEW_REPLAY is set";
+    if (obstacle.empty() && add_per_element(before, loop, steps)) return;
+    const std::int64_t most = operations_per_launch * std::clamp(summary.phases, 1, 4);
+    if (obstacle.empty() && summary.operations > most) {
+      obstacle =
+          fmt::format("a step mixes elements and has about {} operations; one group takes up to {}",
+                      summary.operations, most);
+    }
+    if (obstacle.empty() && add_resident(before, loop, steps)) return;
+    if (obstacle.empty())
+      obstacle = "one kernel would pass the device's limit on arguments or local memory";
+    add_small(before, steps);
+    steps.push_back(replayed(loop, obstacle));
+  }
+
+  bool add_per_element(const stages& before, const stage& loop, list<plan_step>& steps) {
+    const std::optional<per_element_kernel> found = per_element_builder::find(context_, loop);
+    // The host could not tell whether a guarded launch had filled the twins.
+    if (!found || (!found->twins.empty() && !guards_.empty())) return false;
+    plan_step made =
+        as_loop(launch_of(found->kernel), plan_step_kind::fused, loop, "per element: ");
+    if (!within_limits(made.kernel)) return false;
+    made.swaps = found->twins;
+    made.cost =
+        cost_of(loop, context_.traits.compute_units * (context_.traits.is_cpu ? 8.0 : 64.0));
+    add_small(before, steps);
+    steps.push_back(std::move(made));
+    return true;
+  }
+
+  bool add_resident(const stages& before, const stage& loop, list<plan_step>& steps) {
+    const stages prologue = before.count() <= longest_sequence ? before : stages();
+    plan_step made = as_loop(launch_of(resident_builder(context_, prologue, loop).build()),
+                             plan_step_kind::fused, loop, "resident: ");
+    if (!within_limits(made.kernel)) return false;
+    made.cost = cost_of(loop, context_.traits.is_cpu ? 8.0 : std::min(made.group_size, 64));
+    if (prologue.empty()) add_small(before, steps);
+    steps.push_back(std::move(made));
+    return true;
+  }
+
+  plan_step replayed(const stage& loop, const std::string& obstacle) {
+    plan_step made = as_loop({}, plan_step_kind::replay, loop, "replayed because " + obstacle);
+    made.swaps = loop.carried;
+    if (loop.limit >= 0) guards_.push_back(within_limit(context_, loop));
+    made.body = (*this)(loop.body);
+    if (guards_.empty()) return made;
+    if (loop.limit >= 0) {
+      const term one = constant(context_.pool, element_type::i64, 1);
+      guards_.back() = is_equal(apply(operation::bit_and, {limit_of(context_, loop), one}), one);
+    }
+    stages copies;
+    for (const takeover& each : loop.carried) {
+      if (context_.arrays[each.array].size > 0)
+        copies.push_back(copy_stage(context_, each.from, each.array));
+    }
+    made.settle = (*this)(copies);
+    if (loop.limit >= 0) guards_.pop_back();
+    return made;
+  }
+
+  planning& context_;
+  bool replay_only_;
+  terms guards_;  ///< each launch does nothing unless all of these hold
+  bool fits_ = true;
+};
+
+}  // namespace sinew::detail

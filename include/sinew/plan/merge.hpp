@@ -1,0 +1,88 @@
+// Joining phases: reductions over one range share a pass, and consumers follow in the same kernel.
+#pragma once
+
+#include <optional>
+
+#include "sinew/plan/overwrite.hpp"
+
+namespace sinew::detail {
+
+/// A group keeps rows this long to itself when rows are many, rather than have them stored.
+inline constexpr std::int64_t longest_kept_row = 1 << 17;
+inline constexpr std::int64_t many_rows = 256;
+
+/// Replaces the loads of what `producer` stores by the stored formulas. Fails unless each load is
+/// at the very position of the store, where no other grid point is involved.
+inline bool forward(const stage& producer, phase& consumer) {
+  bool possible = true;
+  rewriter rule([&](term each, rewriter&) {
+    if (each->kind != term_kind::load || !producer.writes.contains(static_cast<int>(each->value)))
+      return term();
+    const store& source = store_to(producer, static_cast<int>(each->value));
+    const bool partial =
+        std::ranges::count(producer.takeovers, source.array, &takeover::array) != 0;
+    possible &= !partial && each->operands[0] == source.position;
+    return source.value;
+  });
+  rewrite(consumer, rule);
+  return possible;
+}
+
+/// Whether the grid of `joined` leaves each of its points little enough to do alone.
+inline bool keeps_device_busy(const stage& joined) {
+  const std::int64_t rows = points_of(joined.grid);
+  const std::int64_t most = rows >= many_rows ? longest_kept_row : tiny_size;
+  const int shared = joined.grid.count();
+  const nest_analysis analysis(joined.work, {});
+  for (const nest& each : analysis.nests) {
+    // A reduction that is not around the whole grid would be repeated at each of its points.
+    const int outer = each.axes.count() - (each.reduce ? each.reduce->how.axes : 0);
+    const bool long_reduction = each.reduce && points_of(axes_of(each.reduce)) > small_extent;
+    if (long_reduction && outer < shared) return false;
+    if (!each.reduce && each.points() / rows > most) return false;
+    if (!long_reduction) continue;
+    // Under a store's own axes a long reduction would have one grid point's lanes for all rows.
+    for (const store& target : joined.work.stores) {
+      if (target.axes.count() > shared && outer > shared &&
+          each.axes[shared] == target.axes[shared] &&
+          all_under({target.value, target.position}).contains(each.reduce)) {
+        return false;
+      }
+    }
+    // Only a reduction that waits for no other can be split over groups.
+    for (const term inner : all_under(inputs_of(each.reduce))) {
+      const bool earlier = inner->kind == term_kind::reduce && (inner->levels >> shared) == 0 &&
+                           inner->operands[0]->value <= each.reduce->operands[0]->value;
+      if (earlier && each.points() / rows > most) return false;
+    }
+  }
+  return true;
+}
+
+/// `first` and `second` as one phase, if that is right and no slower.
+inline std::optional<stage> merged(const planning& context, const stage& first, stage second) {
+  if (first.kind != stage_kind::phase) return {};
+  for (const takeover& each : second.takeovers) {
+    if (first.writes.contains(each.from)) return {};
+  }
+  for (const takeover& each : first.takeovers) {
+    if (std::ranges::count(second.takeovers, each.from, &takeover::from) != 0) return {};
+  }
+  if (!forward(first, second.work)) return {};
+  stage joined = first;
+  const auto common = std::ranges::mismatch(first.grid, second.grid).in1 - first.grid.begin();
+  joined.grid = first.grid.part(0, static_cast<int>(common));
+  joined.work.stores.append(second.work.stores);
+  joined.takeovers.append(second.takeovers);
+  list_accesses(joined);
+  const auto numbers = std::ranges::count(all_under(joined.work.roots()), term_kind::number,
+                                          [](term each) { return each->kind; });
+  if (joined.reads.count() + joined.writes.count() + numbers > context.most_leaves + 8) return {};
+  if (!keeps_device_busy(joined)) return {};
+  for (const takeover& each : joined.takeovers) {
+    if (!can_overwrite(joined, store_to(joined, each.array), each.from)) return {};
+  }
+  return joined;
+}
+
+}  // namespace sinew::detail

@@ -1,0 +1,138 @@
+// The loop nests of a phase, and how its accesses walk memory: what the schedules choose from.
+#pragma once
+
+#include <bit>
+
+#include "sinew/kernel/kernel.hpp"
+
+namespace sinew::detail {
+
+/// The axes around a store or a reduction, outermost first.
+struct nest {
+  terms axes;
+  term reduce;  ///< nothing for a store
+
+  [[nodiscard]] std::int64_t points() const { return points_of(axes); }
+};
+
+/// A load or a store, with the axes around it.
+struct access {
+  int array = 0;
+  term position;
+  terms axes;
+  bool writes = false;
+};
+
+/// The step in `position` for one step along `along`. Chosen by data, it counts as far.
+inline std::int64_t stride_along(term position, term along) {
+  if ((position->levels & along->levels) == 0) return 0;
+  if (position == along) return 1;
+  using enum term_kind;
+  const term_kind kind = position->kind;
+  if (kind == clamp || kind == wrap || kind == modulo || kind == quotient) {
+    return stride_along(position->operands[0], along);
+  }
+  if (kind != affine) return 1 << 20;
+  std::int64_t least = 0;
+  for (int i = 0; i < position->operands.count(); ++i) {
+    const std::int64_t inner =
+        std::min<std::int64_t>(stride_along(position->operands[i], along), 1 << 20);
+    const std::int64_t step = std::abs(position->amounts[i].value) * inner;
+    if (step != 0 && (least == 0 || step < least)) least = step;
+  }
+  return least;
+}
+
+class nest_analysis {
+ public:
+  list<nest> nests;
+  list<access> accesses;
+  std::int64_t operations = 0;  ///< an estimate of the scalar operations in all
+
+  /// `outer` are the axes around the stores' own.
+  nest_analysis(const phase& work, const terms& outer) {
+    for (const store& each : work.stores) {
+      terms axes = outer;
+      axes.append(each.axes);
+      nests.push_back({axes, {}});
+      accesses.push_back({each.array, each.position, axes, true});
+      operations += points_of(axes);
+      for (const term root : {each.position, each.value, each.condition}) visit(root, axes);
+    }
+  }
+
+  /// The nest with the most points.
+  [[nodiscard]] const nest& heaviest() const {
+    return *std::ranges::max_element(nests, {}, &nest::points);
+  }
+
+  /// Of `candidates`, the axis along which the most data is nearest to contiguous.
+  [[nodiscard]] term fastest(const terms& candidates) const {
+    words votes = words::filled(candidates.count(), 0);
+    for (const access& each : accesses) {
+      int best = -1;
+      std::int64_t least = 0;
+      for (int i = 0; i < candidates.count(); ++i) {
+        const std::int64_t stride =
+            each.axes.contains(candidates[i]) ? stride_along(each.position, candidates[i]) : 0;
+        if (stride != 0 && (best < 0 || stride <= least)) best = i, least = stride;
+      }
+      if (best >= 0) votes[best] += footprint(each) * (each.writes ? 3 : 2);
+    }
+    int winner = candidates.count() - 1;
+    for (int i = winner - 1; i >= 0; --i) {
+      if (votes[i] > votes[winner]) winner = i;
+    }
+    return candidates[winner];
+  }
+
+  /// Whether most data along `along` can move as aligned vectors of `width`.
+  [[nodiscard]] bool aligned(term along, int width) const {
+    std::int64_t balance = 0;
+    for (const access& each : accesses) {
+      if (!each.axes.contains(along) || stride_along(each.position, along) == 0) continue;
+      const linear rest(add_scaled(each.position, along, -1));
+      const bool fits =
+          linear(each.position).coefficient_of(along) == 1 && rest.divisor() % width == 0;
+      if (fits || stride_along(each.position, along) > 1 || rest.divisor() % width != 0) {
+        balance += (fits ? 1 : -1) * footprint(each) * (fits ? 2 : 1);
+      }
+    }
+    return balance > 0;
+  }
+
+  /// The different elements that an access touches, at most.
+  static std::int64_t footprint(const access& each) {
+    std::int64_t points = 1;
+    for (const term along : each.axes) {
+      if ((each.position->levels & along->levels) != 0) points *= extent_of(along);
+    }
+    return std::min(points, each.position->high - each.position->low + 1);
+  }
+
+ private:
+  void visit(term formula, terms axes) {
+    // A term is computed outside the inner axes that it does not depend on.
+    while (!axes.empty() && (formula->levels & axes.back()->levels) == 0) axes.pop_back();
+    words key{formula->id};
+    for (const term each : axes) key.push_back(each->id);
+    if (!seen_.try_emplace(std::move(key), 1).second) return;
+    if (formula->kind == term_kind::load) {
+      accesses.push_back({static_cast<int>(formula->value), formula->operands[0], axes});
+    }
+    if (formula->kind == term_kind::reduce) {
+      axes.append(axes_of(formula));
+      nests.push_back({axes, formula});
+    }
+    if (formula->type != element_type::index && !formula->operands.empty()) {
+      const bool costly =
+          formula->kind == term_kind::apply && row_of(formula->op).rule == type_rule::inexact;
+      operations += points_of(axes) * (costly ? 10 : 1);
+    }
+    for (const term operand : formula->operands) visit(operand, axes);
+  }
+
+  words_map<int> seen_;
+};
+
+}  // namespace sinew::detail

@@ -1,0 +1,163 @@
+// Per-element loops: where no step mixes elements, each work-item runs the whole loop on its own.
+#pragma once
+
+#include <optional>
+
+#include "sinew/plan/collapse.hpp"
+#include "sinew/plan/region_steps.hpp"
+#include "sinew/plan/schedule_reduce.hpp"
+
+namespace sinew::detail {
+
+struct per_element_kernel {
+  kernel_ir kernel;
+  /// Every work-item reads the carried scalars, so their new values go to twins, swapped in after.
+  list<takeover> twins;
+};
+
+class per_element_builder {
+ public:
+  /// Tries the leading axes that all stores share, the most first.
+  static std::optional<per_element_kernel> find(planning& context, const stage& loop) {
+    kernel_steps steps{repeat_of(context, loop, true)};
+    use_homes(context, steps);
+    std::optional<terms> shared;
+    for_each_phase(steps, [&](const phase& work) {
+      for (const store& each : work.stores) {
+        if (each.axes.empty()) continue;
+        if (!shared) shared = each.axes;
+        shared->erase(std::ranges::mismatch(*shared, each.axes).in1, shared->end());
+      }
+    });
+    for (terms axes = shared.value_or(terms()); points_of(axes) > small_extent; axes.pop_back()) {
+      per_element_builder attempt(context, steps);
+      if (attempt.joins(axes) && attempt.is_separable())
+        return attempt.build(lasting_arrays(context, loop));
+    }
+    return {};
+  }
+
+ private:
+  static constexpr std::int64_t most_in_registers = 64;
+  /// With fewer elements than this, a long inner axis is better spread over one group's lanes.
+  static constexpr std::int64_t fewest_with_long_axes = 4096;
+
+  per_element_builder(planning& context, kernel_steps steps)
+      : context_(context), steps_(std::move(steps)) {}
+
+  /// Makes `axes` one axis, around all the steps.
+  bool joins(const terms& axes) {
+    bool hidden = false;
+    for_each_phase(steps_, [&](phase& work) {
+      for (const term each : all_under(work.roots())) {
+        hidden |= each->kind == term_kind::reduce && each->operands[0]->value < axes.count();
+      }
+      for (store& each : work.stores) {
+        if (!each.axes.empty()) each.axes = each.axes.part(axes.count(), each.axes.count());
+      }
+    });
+    element_ = axis(context_.pool, axes.count() - 1, points_of(axes));
+    rewriter rule = substitution(axes, unflatten(element_, extents_of(axes)));
+    rewrite(steps_, rule);
+    return !hidden;
+  }
+
+  /// Whether each element of a changing array is only ever touched for one value of the axis.
+  bool is_separable() {
+    const list<access> all = accesses_of(steps_, {element_});
+    for (const access& each : all) {
+      if (each.writes) changing_.include(each.array);
+      const bool has_long = std::ranges::any_of(
+          each.axes, [&](term a) { return a != element_ && extent_of(a) > small_extent; });
+      if (has_long && extent_of(element_) < fewest_with_long_axes) return false;
+    }
+    layouts_.resize(changing_.size());
+    for (const access& each : all) {
+      const int at = changing_.find(each.array);
+      if (at < 0) continue;
+      const std::int64_t size = context_.arrays[each.array].size;
+      if (size == 1) continue;
+      const column_layout found = column_layout::of(each.position, element_, size);
+      if (found.extent == 0 || (layouts_[at].extent != 0 && layouts_[at] != found)) return false;
+      layouts_[at] = found;
+    }
+    bool plain = true;
+    for_each_phase(steps_, [&](const phase& work) {
+      for (const store& each : work.stores) {
+        const bool varies = (levels_of({each.value, each.condition}) & element_->levels) != 0;
+        plain &=
+            each.mode == store_mode::plain && (context_.arrays[each.array].size > 1 || !varies);
+      }
+    });
+    return plain;
+  }
+
+  per_element_kernel build(const list<int>& lasting) {
+    per_element_kernel made{{"per_element", {}}, {}};
+    schedule_choice choice({element_});
+    if (context_.traits.gpu_schedules) {
+      choice.grid[0].lanes = choice.group_size = std::min(usual_group(context_.traits), 128);
+    } else {
+      choice.grid[0].vector = tuning::cpu_vector;
+      // The steps are not known here, and there may be many.
+      chunk_for_cpu(choice, extent_of(element_) * 1024, context_.traits);
+    }
+    hold_arrays(lasting, choice.grid[0].vector, made.twins);
+    for_each_phase(steps_, [&](phase& work) {
+      const nest_analysis nests(work, {element_});
+      schedule_choice inner({element_});
+      unroll_short_axes(inner, nests, {element_});
+      finish_reductions(inner.inner, nests);
+      work.inner = inner.inner;
+    });
+    made.kernel = {"per_element", choice.grid, choice.group_size, steps_};
+    return made;
+  }
+
+  void hold_arrays(const list<int>& lasting, std::int64_t slots, list<takeover>& twins) {
+    term_pool& pool = context_.pool;
+    list<int> held = changing_;
+    phase entry;
+    phase exit;
+    for (int at = 0; at < changing_.count(); ++at) {
+      const int array = changing_[at];
+      const array_info info = context_.arrays[array];
+      const column_layout& columns = layouts_[at];
+      const std::int64_t each = columns.extent == 0 ? 1 : info.size / columns.extent;
+      if (each > most_in_registers || (each > 1 && each != columns.stride)) continue;
+      held[at] = context_.add(info.type, {columns.extent == 0 ? 1 : each * slots});
+      context_.arrays[held[at]].space = memory_space::registers;
+      if (!lasting.contains(array)) continue;
+      terms axes;
+      term position = index_over(pool, {each}, axes, static_cast<int>(element_->value) + 1)[0];
+      if (columns.extent > 0) position = add_scaled(position, element_, each);
+      entry.stores.push_back(
+          {held[at], axes, position, load(array, info.type, position), truth(pool, true)});
+      exit.stores.push_back(
+          {array, axes, position, load(held[at], info.type, position), truth(pool, true)});
+      if (columns.extent > 0) continue;
+      twins.push_back({array, exit.stores.back().array = context_.add(info.type, {})});
+      exit.stores.back().condition = is_equal(element_, index_constant(pool, 0));
+    }
+    redirect(steps_, [&](int array) {
+      return changing_.contains(array) ? held[changing_.find(array)] : array;
+    });
+    steps_.insert(steps_.begin(), {.work = entry});
+    steps_.push_back({.work = exit});
+    redirect(
+        steps_, [](int array) { return array; },
+        [&](int array, term position) {
+          const int at = held.find(array);
+          const bool in_slots = at >= 0 && held[at] != changing_[at] && layouts_[at].extent > 0;
+          return in_slots ? layouts_[at].in_slots(position, slots) : position;
+        });
+  }
+
+  planning& context_;
+  kernel_steps steps_;
+  term element_;
+  list<int> changing_;
+  list<column_layout> layouts_;  ///< of each changing array; of extent 0 for a scalar
+};
+
+}  // namespace sinew::detail

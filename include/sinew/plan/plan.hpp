@@ -1,0 +1,93 @@
+// A plan: the launches that carry out a statement or a region, as plain data.
+#pragma once
+
+#include <string>
+
+#include "sinew/kernel/print.hpp"
+#include "sinew/plan/stage.hpp"
+
+namespace sinew::detail {
+
+enum class plan_step_kind : std::uint8_t {
+  launch,  ///< one kernel
+  fused,   ///< a loop inside one kernel, launched for a bounded number of steps at a time
+  replay,  ///< a loop whose `body` the host enqueues step by step
+  opaque,
+};
+
+/// An estimate of one step's time. Each inner loop multiplies its own by its count.
+struct step_cost {
+  double nanoseconds = 0;
+  int count_slot = -1;  ///< the number that bounds the loop's steps, if the host knows one
+  list<step_cost> inner{};
+};
+
+struct plan_step {
+  plan_step_kind kind = plan_step_kind::launch;
+  std::string note{};  ///< for `explain`
+
+  printed_kernel kernel{};
+  int compiled = 0;  ///< the kernel's number in the plan
+  std::int64_t groups = 1;
+  int group_size = 1;
+
+  int scope = 0;
+  int count_slot = -1;
+  int limit = -1;  ///< the array that holds the steps to take, if the device decides
+  bool conditional = false;
+  step_cost cost{};
+  list<plan_step> body{};
+  list<takeover> swaps{};  ///< arrays that change places after each step, or each launch
+  /// The host cannot know how many guarded steps ran. It leaves `swaps` as they were, and these
+  /// copy the values across if the number was odd.
+  list<plan_step> settle{};
+
+  int call = 0;
+  list<int> arguments{};
+};
+
+struct plan {
+  list<plan_step> steps;
+  int kernels = 0;
+  int scopes = 1;
+  /// Arrays lie in blocks of memory. The first blocks are the inputs, in the order of their slots.
+  list<int> block_of;
+  words block_bytes;
+  int inputs = 0;
+  list<int> outputs;  ///< arrays
+  int arrivals = -1;  ///< the array of counters that is 0 between launches, if any
+  int report = -1;    ///< the array that flags a bad index, if any
+};
+
+inline void for_each_plan_step(const list<plan_step>& steps,
+                               const std::function<void(const plan_step&)>& visit) {
+  for (const plan_step& step : steps) {
+    visit(step);
+    for_each_plan_step(step.body, visit);
+    for_each_plan_step(step.settle, visit);
+  }
+}
+
+/// The plan in words, then the source of each kernel.
+inline std::string describe(const plan& made) {
+  std::string text;
+  std::string sources;
+  const auto visit = [&](const auto& self, const list<plan_step>& steps,
+                         const std::string& indent) -> void {
+    for (const plan_step& step : steps) {
+      text += indent + step.note;
+      if (!step.kernel.source.empty()) {
+        text += fmt::format("kernel {} ({}), {} x {} work-items", step.compiled + 1,
+                            step.kernel.name, step.groups, step.group_size);
+        sources += fmt::format("\n// kernel {}\n{}", step.compiled + 1, step.kernel.source);
+      }
+      text += '\n';
+      self(self, step.body, indent + "  ");
+      self(self, step.settle, indent + "  afterwards: ");
+    }
+  };
+  visit(visit, made.steps, "");
+  return made.steps.empty() ? "nothing to launch\n" : text + sources;
+}
+
+}  // namespace sinew::detail

@@ -1,0 +1,106 @@
+// The planner's one entry: a pure function from a graph to a plan.
+#pragma once
+
+#include "sinew/plan/launches.hpp"
+#include "sinew/plan/memory.hpp"
+#include "sinew/plan/partition.hpp"
+
+namespace sinew::detail {
+
+struct plan_options {
+  bool check_indices = false;
+  bool replay_only = false;
+};
+
+/// Lays the arrays that `made` uses in blocks. One that is done with hands its block on.
+inline void assign_blocks(plan& made, const planning& context, const list<int>& inputs) {
+  const auto bytes = [&](int array) {
+    return context.arrays[array].size * bytes_of(context.arrays[array].type);
+  };
+  list<list<int>> used;
+  list<int> last_use = list<int>::filled(context.arrays.count(), -1);
+  for (const plan_step& top : made.steps) {
+    used.emplace_back();
+    for_each_plan_step({top}, [&](const plan_step& step) {
+      list<int> arrays = step.arguments;
+      if (step.limit >= 0) arrays.push_back(step.limit);
+      for (const takeover& each : step.swaps) arrays.append({each.array, each.from});
+      for (const parameter& each : step.kernel.parameters) {
+        if (each.from == parameter::source::array) arrays.push_back(static_cast<int>(each.value));
+      }
+      for (const int array : arrays)
+        last_use[used.back()[used.back().include(context.home(array))]] = used.count() - 1;
+    });
+  }
+  used.emplace_back();
+  for (const int array : made.outputs) used.back().push_back(context.home(array));
+  for (const int array : used.back()) last_use[array] = used.count();
+  made.block_of = list<int>::filled(context.arrays.count(), -1);
+  list<int> busy_until;
+  const auto add_block = [&](int array, int until) {
+    made.block_of[array] = made.block_bytes.count();
+    made.block_bytes.push_back(bytes(array));
+    busy_until.push_back(until);
+  };
+  for (const int array : inputs) add_block(array, INT_MAX);
+  for (const int array : {made.arrivals, made.report}) {
+    if (array >= 0) add_block(array, INT_MAX);
+  }
+  for (int at = 0; at < used.count(); ++at) {
+    for (const int array : used[at]) {
+      for (int block = 0; block < busy_until.count() && made.block_of[array] < 0; ++block) {
+        if (busy_until[block] >= at || made.block_bytes[block] != bytes(array)) continue;
+        made.block_of[array] = block;
+        busy_until[block] = last_use[array];
+      }
+      if (made.block_of[array] < 0) add_block(array, last_use[array]);
+    }
+  }
+  for (int array = 0; array < made.block_of.count(); ++array)
+    made.block_of[array] = made.block_of[context.home(array)];
+}
+
+inline void number_kernels(list<plan_step>& steps, int& count) {
+  for (plan_step& step : steps) {
+    if (!step.kernel.source.empty()) step.compiled = count++;
+    number_kernels(step.body, count);
+    number_kernels(step.settle, count);
+  }
+}
+
+inline plan make_plan(const graph& nodes, const device_traits& traits, plan_options options = {}) {
+  // Half of the 128 arguments that OpenCL promises; sizes take some of the rest.
+  constexpr int usual_leaves = 64;
+  for (int most_leaves = usual_leaves; most_leaves >= 4; most_leaves /= 2) {
+    planning context{.traits = traits, .most_leaves = most_leaves};
+    plan made;
+    if (options.check_indices) made.report = context.add(element_type::i32, {});
+    const fusion fused(nodes, most_leaves);
+    list<int> array_of;
+    partition parts(nodes, fused, context, array_of, made.report);
+    list<int> inputs;
+    for (int id = 0; id < nodes.nodes.count(); ++id) {
+      if (nodes[id].is(node_kind::input)) inputs.push_back(array_of[id]);
+    }
+    list<int> replaced;
+    for (const tape_output& each : nodes.outputs) {
+      made.outputs.push_back(array_of[each.node]);
+      if (each.replaces >= 0) replaced.push_back(array_of[each.replaces]);
+    }
+    const stages work = parts.of_scope(0, made.outputs);
+    launch_planner launches(context, options.replay_only);
+    made.steps = launches(home_assignment(context, work, replaced, made.outputs)(work));
+    if (!launches.fits()) continue;
+    made.scopes = nodes.scopes.count();
+    made.inputs = inputs.count();
+    made.arrivals = context.arrivals;
+    number_kernels(made.steps, made.kernels);
+    assign_blocks(made, context, inputs);
+    return made;
+  }
+  throw device_error(
+      "this expression passes the device's limits on kernel arguments or local memory. Assign a "
+      "part of it first.");
+}
+
+}  // namespace sinew::detail

@@ -1,0 +1,168 @@
+// Several stages as the steps of one kernel, and the passes over such steps.
+#pragma once
+
+#include <functional>
+
+#include "sinew/plan/nests.hpp"
+#include "sinew/plan/stage.hpp"
+
+namespace sinew::detail {
+
+using kernel_steps = list<kernel_step>;
+
+inline void for_each_step(kernel_steps& steps, const std::function<void(kernel_step&)>& visit) {
+  for (kernel_step& step : steps) {
+    visit(step);
+    for_each_step(step.body, visit);
+  }
+}
+
+inline void for_each_phase(kernel_steps& steps, const std::function<void(phase&)>& visit) {
+  for_each_step(steps, [&](kernel_step& step) {
+    if (!step.work.stores.empty()) visit(step.work);
+  });
+}
+
+inline void rewrite(kernel_steps& steps, rewriter& rule) {
+  for_each_step(steps, [&](kernel_step& step) {
+    rewrite(step.work, rule);
+    for (term* each : {&step.condition, &step.from, &step.to}) *each = rule(*each);
+  });
+}
+
+/// Every load and store of `steps`. `outer` are the axes around them all.
+inline list<access> accesses_of(kernel_steps& steps, const terms& outer = {}) {
+  list<access> all;
+  for_each_step(steps, [&](kernel_step& step) {
+    all.append(nest_analysis(step.work, outer).accesses);
+    for (const term each : loads_under({step.condition, step.from, step.to})) {
+      all.push_back({static_cast<int>(each->value), each->operands[0], {}});
+    }
+  });
+  return all;
+}
+
+/// Makes the accesses to each array go to the one that `target` gives, at the position that
+/// `place` gives.
+inline void redirect(kernel_steps& steps, const std::function<int(int)>& target,
+                     const std::function<term(int, term)>& place = {}) {
+  rewriter rule([&](term each, rewriter& inner) {
+    if (each->kind != term_kind::load) return term();
+    const int array = static_cast<int>(each->value);
+    const term position = inner(each->operands[0]);
+    return load(target(array), each->type, place ? place(array, position) : position);
+  });
+  rewrite(steps, rule);
+  for_each_phase(steps, [&](phase& work) {
+    for (store& each : work.stores) {
+      if (place) each.position = place(each.array, each.position);
+      each.array = target(each.array);
+    }
+  });
+}
+
+/// Writes strides into the source. Registers can only be indexed by literals.
+inline void fix_strides(kernel_steps& steps) {
+  rewriter rule([](term each, rewriter& inner) {
+    const bool divides = each->kind == term_kind::quotient || each->kind == term_kind::modulo;
+    if (divides) {
+      const term by = index_constant(*each->pool, each->operands[1]->low);
+      return rebuild(each, {inner(each->operands[0]), by});
+    }
+    if (each->kind != term_kind::affine || each->operands.empty()) return term();
+    linear sum;
+    sum.constant = each->amounts.back().value;
+    for (int i = 0; i < each->operands.count(); ++i)
+      sum.add(inner(each->operands[i]), each->amounts[i].value);
+    return sum.build(*each->pool);
+  });
+  rewrite(steps, rule);
+}
+
+inline term limit_of(planning& context, const stage& loop) {
+  return load(loop.limit, element_type::i64, index_constant(context.pool, 0));
+}
+
+/// Whether the present step of `loop`, which has a limit, is to be taken.
+inline term within_limit(planning& context, const stage& loop) {
+  return is_less(counter_of(context.pool, loop.scope), limit_of(context, loop));
+}
+
+inline kernel_steps steps_of(planning& context, const stages& work);
+
+/// `loop` as a `repeat`. The outermost one of a kernel takes the steps that its launch names.
+inline kernel_step repeat_of(planning& context, const stage& loop, bool outermost) {
+  term_pool& pool = context.pool;
+  kernel_step made{.kind = step_kind::repeat, .counter = counter_of(pool, loop.scope)};
+  made.from = outermost ? made.counter : constant(pool, element_type::i64, 0);
+  made.to =
+      outermost ? counter_of(pool, loop.scope, true)
+      : loop.limit >= 0
+          ? limit_of(context, loop)
+          : pool.intern(
+                {.kind = term_kind::number, .type = element_type::i64, .value = loop.count_slot});
+  if (outermost && loop.limit >= 0) made.to = lesser(made.to, limit_of(context, loop));
+  if (loop.stops)
+    made.body.push_back({.kind = step_kind::gate, .condition = within_limit(context, loop)});
+  made.body.append(steps_of(context, loop.body));
+  phase carry;
+  for (const takeover& each : loop.carried)
+    carry.stores.append(copy_stage(context, each.from, each.array).work.stores);
+  if (!carry.stores.empty()) made.body.push_back({.work = carry});
+  return made;
+}
+
+inline kernel_steps steps_of(planning& context, const stages& work) {
+  kernel_steps steps;
+  for (const stage& each : work) {
+    steps.push_back(each.kind == stage_kind::loop ? repeat_of(context, each, false)
+                                                  : kernel_step{.work = each.work});
+  }
+  return steps;
+}
+
+inline void use_homes(const planning& context, kernel_steps& steps) {
+  redirect(steps, [&](int array) { return context.home(array); });
+}
+
+/// The arrays that `loop` takes from the kernels before it and leaves to those after it.
+inline list<int> lasting_arrays(const planning& context, const stage& loop) {
+  list<int> homes;
+  for (const takeover& each : loop.takeovers) homes.include(context.home(each.array));
+  if (loop.stops) homes.include(context.home(loop.limit));
+  return homes;
+}
+
+/// An array seen as [outer][extent][stride], to be rearranged as [outer][stride][places].
+struct column_layout {
+  std::int64_t stride = 0;
+  std::int64_t extent = 0;
+  bool operator==(const column_layout&) const = default;
+
+  /// The layout that `position` walks along `along`, or one of extent 0.
+  static column_layout of(term position, term along, std::int64_t size) {
+    const column_layout found{linear(position).coefficient_of(along), extent_of(along)};
+    const bool fits = found.stride > 0 && size % (found.stride * found.extent) == 0 &&
+                      found.along(position) == along;
+    return fits ? found : column_layout();
+  }
+
+  [[nodiscard]] term along(term position) const {
+    return modulo(quotient(position, stride), extent);
+  }
+
+  [[nodiscard]] term rearranged(term position, term place, std::int64_t places) const {
+    const term rest =
+        add_scaled(modulo(position, stride), quotient(position, stride * extent), stride);
+    return add_scaled(place, rest, places);
+  }
+
+  /// The position among the `slots` that a work-item holds of each column.
+  [[nodiscard]] term in_slots(term position, std::int64_t slots) const {
+    const term slot = position->pool->intern(
+        {.kind = term_kind::slot, .operands = {along(position)}, .low = 0, .high = slots - 1});
+    return rearranged(position, slot, slots);
+  }
+};
+
+}  // namespace sinew::detail

@@ -1,0 +1,248 @@
+// Resident loops: a whole loop in one group, its state in registers and local memory.
+#pragma once
+
+#include "sinew/plan/schedule_resident.hpp"
+
+namespace sinew::detail {
+
+/// Small phases in a row, as one kernel. Their arrays stay in memory.
+inline kernel_ir sequence_kernel(planning& context, const stages& work) {
+  kernel_ir made{.name = "sequence", .grid = {}, .steps = steps_of(context, work)};
+  const resident_scheduler schedule_phase(made.steps, false, context.traits);
+  for_each_phase(made.steps, schedule_phase);
+  made.group_size = schedule_phase.lanes();
+  return made;
+}
+
+class resident_builder {
+ public:
+  /// `prologue` are small phases that the loop's first launch runs before it.
+  resident_builder(planning& context, const stages& prologue, const stage& loop)
+      : context_(context),
+        steps_(prepared(context, loop)),
+        scheduler_(steps_, true, context.traits),
+        prologue_(steps_of(context, prologue)),
+        lasting_(lasting_arrays(context, loop)) {}
+
+  kernel_ir build() {
+    if (context_.traits.gpu_schedules) fetch_ahead();
+    const term first = is_equal(steps_.back().from, constant(context_.pool, element_type::i64, 0));
+    place_arrays();
+    use_homes(context_, prologue_);
+    for_each_phase(prologue_, scheduler_);
+    if (!prologue_.empty()) {
+      steps_.insert(steps_.begin(),
+                    {.kind = step_kind::branch, .condition = first, .body = prologue_});
+    }
+    return {"resident", {}, scheduler_.lanes(), steps_};
+  }
+
+ private:
+  /// The most elements of one array that a work-item keeps in registers.
+  static constexpr std::int64_t most_in_registers = 160;
+  /// A CPU's work-item keeps its arrays on a thread's stack, and does best within the L2 cache.
+  static constexpr std::int64_t stack_bytes = 1 << 19;
+  static constexpr std::int64_t most_fetched_ahead = 64;
+
+  struct placement {
+    int array = 0;
+    memory_space space = memory_space::global;
+    column_layout columns{};
+    int held = 0;
+  };
+
+  static kernel_steps prepared(planning& context, const stage& loop) {
+    kernel_steps steps{repeat_of(context, loop, true)};
+    use_homes(context, steps);
+    fix_strides(steps);
+    return steps;
+  }
+
+  list<int> stored_arrays() {
+    list<int> arrays;
+    for (const access& each : accesses_of(steps_)) {
+      if (each.writes) arrays.include(each.array);
+    }
+    return arrays;
+  }
+
+  /// Loads that depend on the step alone are made a step early, so that no step waits for memory.
+  void fetch_ahead() {
+    kernel_step& loop = steps_.back();
+    const list<int> changing = stored_arrays();
+    phase first;
+    phase each_step;
+    const term always = truth(context_.pool, true);
+    rewriter rule([&](term each, rewriter&) {
+      terms axes;
+      if (each->kind != term_kind::load || !follows_step(each, loop.counter, changing, axes))
+        return term();
+      const term position = flatten(context_.pool, axes);
+      const int now = context_.add(each->type, extents_of(axes));
+      const int next = context_.add(each->type, extents_of(axes));
+      const term ahead = loop.counter + constant_like(loop.counter, 1);
+      first.stores.push_back({next, axes, position, each, always});
+      each_step.stores.push_back({now, axes, position, load(next, each->type, position), always});
+      each_step.stores.push_back(
+          {next, axes, position, substitution({loop.counter}, {ahead})(each), always});
+      return load(now, each->type, position);
+    });
+    rewrite(loop.body, rule);
+    if (first.stores.empty()) return;
+    loop.body.insert(loop.body.begin(), {.work = each_step});
+    steps_.insert(steps_.begin(), {.work = first});
+    fix_strides(steps_);
+  }
+
+  static bool follows_step(term fetch, term counter, const list<int>& changing, terms& axes) {
+    bool follows = false;
+    for (const term each : all_under({fetch})) {
+      if (each->kind == term_kind::load && changing.contains(static_cast<int>(each->value)))
+        return false;
+      if (each->kind == term_kind::reduce || each->kind == term_kind::checked) return false;
+      if (each->kind == term_kind::counter && each->value > counter->value) return false;
+      if (each->kind == term_kind::axis) axes.push_back(each);
+      follows |= each == counter;
+    }
+    std::ranges::sort(axes, {}, [](term each) { return each->value; });
+    return follows && points_of(axes) <= most_fetched_ahead;
+  }
+
+  /// The phases that copy `from` to `to`, scheduled.
+  kernel_steps copying(int from, int to) {
+    kernel_steps steps{{.work = copy_stage(context_, from, to).work}};
+    fix_strides(steps);
+    for_each_phase(steps, scheduler_);
+    return steps;
+  }
+
+  void place_arrays() {
+    for_each_phase(steps_, scheduler_);
+    const list<int> changing = stored_arrays();
+    list<int> candidates;
+    for (const access& each : accesses_of(steps_)) {
+      if (!each.writes && (changing.contains(each.array) || !context_.traits.gpu_schedules))
+        candidates.include(each.array);
+    }
+    for_each_phase(steps_, [&](const phase& work) {
+      for (const store& each : work.stores) {
+        if (each.mode != store_mode::plain) std::erase(candidates, each.array);
+      }
+    });
+    std::ranges::stable_sort(candidates, {},
+                             [&](int array) { return context_.arrays[array].size; });
+    // A quarter of local memory is left for merging reductions.
+    room_ =
+        context_.traits.gpu_schedules ? context_.traits.local_memory_bytes * 3 / 4 : stack_bytes;
+    list<placement> placed;
+    for (const int array : candidates) {
+      const placement chosen = context_.traits.gpu_schedules
+                                   ? place_on_gpu(array)
+                                   : place_on_cpu(array, changing.contains(array));
+      if (chosen.space != memory_space::global) placed.push_back(chosen);
+    }
+    move_arrays(placed, changing);
+  }
+
+  bool reserve(int array) {
+    const std::int64_t bytes = context_.arrays[array].size * bytes_of(context_.arrays[array].type);
+    if (bytes > room_) return false;
+    room_ -= bytes;
+    return true;
+  }
+
+  /// In registers if every access is by literal position, to a work-item's own slots or to a copy
+  /// that each work-item keeps whole. Else in local memory, if there is room.
+  placement place_on_gpu(int array) {
+    const std::int64_t size = context_.arrays[array].size;
+    kernel_steps all = steps_;
+    if (lasting_.contains(array)) all.append(copying(array, array));
+    bool literal = true;
+    list<column_layout> layouts;
+    for_each_phase(all, [&](const phase& work) {
+      for (const access& each : nest_analysis(work, {}).accesses) {
+        if (each.array != array) continue;
+        const term wide = scheduler_.first_wide(each.axes);
+        for (const term part : all_under({each.position})) {
+          const bool loops = part->kind == term_kind::axis && !schedule_of(work.inner, part).once;
+          const bool nested = part->kind == term_kind::axis && part != wide &&
+                              schedule_of(work.inner, part).lanes > 1;
+          literal &= !loops && !nested && part->type == element_type::index &&
+                     part->kind != term_kind::number;
+        }
+        const bool spread = wide && (each.writes || (each.position->levels & wide->levels) != 0);
+        layouts.include(spread ? column_layout::of(each.position, wide, size) : column_layout());
+        literal &= !spread || column_layout::of(each.position, wide, size).extent > 0;
+      }
+    });
+    const column_layout columns = layouts[0];
+    const std::int64_t each = columns.extent == 0 ? size : size / columns.extent * slots(columns);
+    if (literal && layouts.count() == 1 && each <= most_in_registers)
+      return {array, memory_space::registers, columns};
+    return {array, reserve(array) ? memory_space::local : memory_space::global};
+  }
+
+  /// On the stack, transposed if that makes its vectors contiguous.
+  placement place_on_cpu(int array, bool changes) {
+    column_layout columns;
+    for (const access& each : accesses_of(steps_)) {
+      const term wide = each.array == array ? scheduler_.first_wide(each.axes) : term();
+      const column_layout found =
+          wide ? column_layout::of(each.position, wide, context_.arrays[array].size)
+               : column_layout();
+      if (found.extent > 0 && (columns.extent == 0 || found.stride == 1)) columns = found;
+    }
+    if (columns.stride == 1) columns = {};
+    if ((!changes && columns.extent == 0) || !reserve(array)) return {array};
+    return {array, memory_space::registers, columns};
+  }
+
+  [[nodiscard]] std::int64_t slots(column_layout columns) const {
+    return context_.traits.gpu_schedules ? divide_up(columns.extent, scheduler_.lanes())
+                                         : columns.extent;
+  }
+
+  void move_arrays(list<placement>& placed, const list<int>& changing) {
+    kernel_steps entry;
+    kernel_steps exit;
+    for (placement& each : placed) {
+      each.held =
+          context_.add(context_.arrays[each.array].type, words(context_.shapes[each.array]));
+      if (lasting_.contains(each.array) || !changing.contains(each.array))
+        entry.append(copying(each.array, each.held));
+      if (lasting_.contains(each.array)) exit.append(copying(each.held, each.array));
+    }
+    redirect(steps_, [&](int array) {
+      const auto found = std::ranges::find(placed, array, &placement::array);
+      return found == placed.end() ? array : found->held;
+    });
+    entry.append(steps_);
+    entry.append(exit);
+    steps_ = std::move(entry);
+    redirect(
+        steps_, [](int array) { return array; },
+        [&](int array, term position) {
+          const auto found = std::ranges::find(placed, array, &placement::held);
+          if (found == placed.end() || found->columns.extent == 0) return position;
+          const column_layout& columns = found->columns;
+          return context_.traits.gpu_schedules
+                     ? columns.in_slots(position, slots(columns))
+                     : columns.rearranged(position, columns.along(position), columns.extent);
+        });
+    for (const placement& each : placed) {
+      array_info& held = context_.arrays[each.held];
+      held.space = each.space;
+      if (each.columns.extent > 0)
+        held.size = held.size / each.columns.extent * slots(each.columns);
+    }
+  }
+
+  planning& context_;
+  kernel_steps steps_;
+  resident_scheduler scheduler_;
+  kernel_steps prologue_;
+  list<int> lasting_;
+  std::int64_t room_ = 0;
+};
+
+}  // namespace sinew::detail

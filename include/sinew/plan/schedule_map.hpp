@@ -1,0 +1,137 @@
+// The map schedule: grids whose points hold no long loop. Elementwise work, views and stencils.
+#pragma once
+
+#include <bit>
+#include <numeric>
+
+#include "sinew/base/device_traits.hpp"
+#include "sinew/plan/nests.hpp"
+#include "sinew/plan/tuning.hpp"
+
+namespace sinew::detail {
+
+inline axis_schedule& entry_for(schedule& chosen, term axis) {
+  const auto found = std::ranges::find(chosen, axis, &axis_schedule::axis);
+  return found != chosen.end() ? *found : chosen.emplace_back(axis_schedule{.axis = axis});
+}
+
+/// A schedule in the making: for the grid, and for the axes inside a grid point.
+struct schedule_choice {
+  schedule grid;
+  schedule inner{};
+  int group_size = 1;
+  std::int64_t parts = 1;  ///< the groups that share each long reduction
+
+  /// Starts with a group for each grid point.
+  explicit schedule_choice(const terms& axes) {
+    for (const term each : axes) grid.push_back({.axis = each, .chunk = 1, .once = true});
+  }
+
+  axis_schedule& of_grid(term axis) { return entry_for(grid, axis); }
+
+  axis_schedule& of_inner(term axis) { return entry_for(inner, axis); }
+
+  [[nodiscard]] std::int64_t groups() const { return kernel_ir{"", grid}.groups(); }
+};
+
+inline int power_of_two_above(std::int64_t n) {
+  return static_cast<int>(
+      std::bit_ceil(static_cast<std::uint64_t>(std::min<std::int64_t>(n, 1 << 20))));
+}
+inline int power_of_two_below(std::int64_t n) {
+  return static_cast<int>(
+      std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(n, 1, 1 << 20))));
+}
+
+inline int usual_group(const device_traits& traits) {
+  return power_of_two_below(std::min(tuning::gpu_group, traits.max_group_size));
+}
+
+inline axis_schedule unrolled(term axis) {
+  return {.axis = axis, .unroll = static_cast<int>(extent_of(axis)), .exact = true, .once = true};
+}
+
+/// Makes `plan` move aligned vectors, with a separate tail if the extent leaves one.
+inline void vectorise_for_gpu(axis_schedule& plan) {
+  plan.vector = tuning::gpu_vector;
+  plan.aligned = extent_of(plan.axis) % plan.vector == 0;
+  plan.peel = plan.peel || !plan.aligned;
+}
+
+/// Gives the lanes that `choice` has not used yet to grid axes without any, the last first.
+inline void spread_over_grid(schedule_choice& choice, int group_size) {
+  for (int a = choice.grid.count() - 1; a >= 0 && choice.group_size * 2 <= group_size; --a) {
+    axis_schedule& plan = choice.grid[a];
+    if (plan.lanes > 1 || plan.exact) continue;
+    const int left = power_of_two_below(group_size / choice.group_size);
+    plan.lanes = a == 0 ? left : std::min(left, power_of_two_above(extent_of(plan.axis)));
+    plan.lane_stride = choice.group_size;
+    choice.group_size *= plan.lanes;
+  }
+}
+
+inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& nests,
+                                 const terms& grid, const device_traits& traits) {
+  if (grid.empty()) return;
+  const int group = usual_group(traits);
+  axis_schedule& fast = choice.of_grid(nests.fastest(grid));
+  const bool large = nests.heaviest().points() >= tuning::large_work;
+  // Data that runs across the fast axis, as in a transpose, wants a patch rather than a line.
+  const bool crossed = std::ranges::any_of(nests.accesses, [&](const access& each) {
+    return grid.count() > 1 && nest_analysis::footprint(each) >= points_of(grid) &&
+           stride_along(each.position, fast.axis) > small_extent;
+  });
+  if (large && choice.inner.empty() && !crossed && nests.aligned(fast.axis, tuning::gpu_vector)) {
+    vectorise_for_gpu(fast);
+    fast.unroll = static_cast<int>(tuning::knob("K_MAPV", 1));
+  } else if (large && !crossed) {
+    const std::int64_t each = nests.heaviest().points() / points_of(grid);
+    fast.unroll = power_of_two_below(std::min(
+        tuning::knob("K_MAPU", 8) / std::max<std::int64_t>(each, 2), extent_of(fast.axis) / group));
+  }
+  const int wanted = crossed ? std::min(group, 16) : group;
+  fast.lanes = grid.count() == 1
+                   ? wanted
+                   : std::min(wanted, power_of_two_above(extent_of(fast.axis) / fast.vector));
+  choice.group_size = fast.lanes;
+  spread_over_grid(choice, group);
+}
+
+/// Gives each work-item one contiguous part of the grid, and the cores several parts each.
+inline void chunk_for_cpu(schedule_choice& choice, std::int64_t operations,
+                          const device_traits& traits) {
+  std::int64_t wanted = std::clamp<std::int64_t>(operations / tuning::smallest_chunk, 1,
+                                                 traits.compute_units * tuning::chunks_per_core);
+  for (axis_schedule& plan : choice.grid) {
+    if (plan.exact) continue;
+    plan.once = false;
+    plan.chunk = divide_up(plan.tiles(), wanted);
+    // A last vector that moves back must stay within its own chunk.
+    while (plan.chunk < plan.tiles() &&
+           extent_of(plan.axis) % (plan.chunk * plan.tile()) % plan.vector != 0 &&
+           extent_of(plan.axis) % (plan.chunk * plan.tile()) < plan.vector) {
+      ++plan.chunk;
+    }
+    wanted = divide_up(wanted, plan.groups());
+  }
+}
+
+/// `period` is the length of the rows that were joined into the last axis, if they are narrow.
+inline void schedule_map_for_cpu(schedule_choice& choice, const nest_analysis& nests,
+                                 const terms& grid, std::int64_t period,
+                                 const device_traits& traits) {
+  terms wide;
+  for (const term each : grid) {
+    if (extent_of(each) >= tuning::cpu_vector) wide.push_back(each);
+  }
+  if (!wide.empty()) {
+    axis_schedule& fast = choice.of_grid(nests.fastest(wide));
+    fast.vector = tuning::cpu_vector;
+    // Whole rows in each tile make the operands that repeat with the rows the same in every turn.
+    fast.peel = period > 1 && nests.heaviest().points() >= tuning::large_work;
+    if (fast.peel) fast.unroll = static_cast<int>(period / std::gcd(period, fast.vector));
+  }
+  chunk_for_cpu(choice, nests.operations, traits);
+}
+
+}  // namespace sinew::detail

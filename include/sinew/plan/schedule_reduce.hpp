@@ -1,0 +1,249 @@
+// The reduce schedule: grids whose points hold long loops, along any axis and of any width.
+#pragma once
+
+#include "sinew/kernel/reducer.hpp"
+#include "sinew/plan/schedule_map.hpp"
+
+namespace sinew::detail {
+
+/// The axes of `loops` inside the grid that `choice` does not unroll.
+inline terms long_axes(const nest& loops, const terms& grid, const schedule_choice& choice) {
+  terms found;
+  int shared = 0;
+  while (shared < std::min(grid.count(),
+                           loops.axes.count() - (loops.reduce ? loops.reduce->how.axes : 0)) &&
+         loops.axes[shared] == grid[shared]) {
+    ++shared;
+  }
+  for (const term each : loops.axes.part(shared, loops.axes.count())) {
+    if (extent_of(each) > small_extent && !schedule_of(choice.inner, each).exact)
+      found.push_back(each);
+  }
+  return found;
+}
+
+/// Unrolls the innermost axes of each nest while they are short. Reductions over them then run
+/// in plain order, so they give the same bits wherever they are computed.
+inline void unroll_short_axes(schedule_choice& choice, const nest_analysis& nests,
+                              const terms& grid) {
+  terms refused;
+  terms wanted;
+  for (const nest& loops : nests.nests) {
+    std::int64_t copies = 1;
+    for (int a = loops.axes.count() - 1; a >= 0; --a) {
+      const term each = loops.axes[a];
+      const bool reduced = loops.reduce && a >= loops.axes.count() - loops.reduce->how.axes;
+      if (!reduced && grid.contains(each)) break;
+      copies *= extent_of(each) <= small_extent ? extent_of(each) : tuning::most_unrolled + 1;
+      copies = std::min<std::int64_t>(copies, tuning::most_unrolled + 1);
+      const bool ranks = reduced && reducer(loops.reduce).ranks() &&
+                         extent_of(each) * loops.reduce->how.keep > tuning::most_unrolled;
+      (copies <= tuning::most_unrolled && !ranks ? wanted : refused).include(each);
+    }
+  }
+  for (const term each : wanted) {
+    if (!refused.contains(each)) choice.inner.push_back(unrolled(each));
+  }
+}
+
+/// Shortens the chains of additions on `plan`, whose group takes `turns` tiles.
+inline void add_blocks(axis_schedule& plan, std::int64_t turns) {
+  plan.blocks.clear();
+  if (turns <= 2 * tuning::sum_block) return;
+  plan.blocks = {tuning::sum_block, tuning::sum_block};
+  while (turns > 2 * tuning::sum_block * product(plan.blocks))
+    plan.blocks.push_back(tuning::sum_block);
+}
+
+/// A lane must meet its elements in order, so no axis is unrolled around a loop of the same
+/// reduction. Sums go in blocks.
+inline void finish_reductions(schedule& inner, const nest_analysis& nests) {
+  for (const nest& each : nests.nests) {
+    bool loop_inside = false;
+    for (int a = each.reduce ? each.reduce->how.axes - 1 : -1; a >= 0; --a) {
+      axis_schedule& plan = entry_for(inner, each.reduce->operands[a]);
+      const reducer how(each.reduce);
+      if (loop_inside && (how.locates() || how.ranks())) plan.unroll = 1;
+      loop_inside |= !plan.once || plan.tiles() > 1;
+      if (how.drifts()) add_blocks(plan, plan.tiles());
+    }
+  }
+}
+
+class reduce_scheduler {
+ public:
+  reduce_scheduler(schedule_choice& choice, const nest_analysis& nests, const terms& grid,
+                   const device_traits& traits)
+      : choice_(choice), nests_(nests), grid_(grid), traits_(traits) {
+    std::int64_t most = 0;
+    for (const nest& each : nests.nests) {
+      ranks_ |= each.reduce && reducer(each.reduce).ranks();
+      if (long_axes(each, grid, choice).empty() || each.points() <= most) continue;
+      most = each.points();
+      path_ = long_axes(each, grid, choice);
+    }
+    large_ = most >= tuning::large_work;
+    length_ = most / points_of(grid);
+  }
+
+  [[nodiscard]] bool applies() const { return !path_.empty(); }
+
+  void run() {
+    terms candidates = grid_;
+    candidates.append(path_);
+    const term fast = nests_.fastest(candidates);
+    const bool across = grid_.contains(fast) && !path_.contains(fast);
+    if (traits_.gpu_schedules) {
+      across ? columns_on_gpu(fast) : rows_on_gpu(fast);
+    } else {
+      across ? columns_on_cpu(fast) : rows_on_cpu(fast);
+    }
+    schedule_other_nests();
+    finish_reductions(choice_.inner, nests_);
+    choose_parts();
+  }
+
+ private:
+  /// A ranking merges slowly, so few lanes share one.
+  static constexpr int most_ranking_lanes = 32;
+
+  /// The reduced axis runs through memory: a row's lanes read it side by side.
+  void rows_on_gpu(term fast) {
+    const int group = usual_group(traits_);
+    axis_schedule row{.axis = fast};
+    if (large_ && !ranks_ && nests_.aligned(fast, tuning::gpu_vector)) vectorise_for_gpu(row);
+    const std::int64_t vectors = divide_up(extent_of(fast), row.vector);
+    const bool nested = path_[0] != fast;
+    const std::int64_t rows = nested ? points_of(grid_) * extent_of(path_[0]) : points_of(grid_);
+    const bool plenty = rows >= std::int64_t{traits_.compute_units} * 32;
+    const std::int64_t loads = row.vector > 1 ? tuning::knob("K_LV", 4) : tuning::knob("K_LS", 8);
+    row.lanes = rows == 1 ? group
+                          : std::clamp(power_of_two_above(divide_up(vectors, plenty ? loads : 1)),
+                                       std::min<int>(group, tuning::knob("K_MINL", 4)), group);
+    if (ranks_) row.lanes = std::min(row.lanes, most_ranking_lanes);
+    if (large_ && !ranks_) {
+      row.unroll = static_cast<int>(std::min(divide_up(vectors, row.lanes), loads));
+      row.once = row.tiles() == 1;
+      row.peel = row.peel || !row.once;
+      if (row.once && !row.aligned && row.vector > 1) row.vector = 1, row.once = false;
+    }
+    choice_.of_inner(fast) = row;
+    choice_.group_size = row.lanes;
+    if (nested) {
+      axis_schedule& outer = choice_.of_inner(path_[0]);
+      outer.lane_stride = row.lanes;
+      outer.lanes = ranks_ ? std::min(group / row.lanes, most_ranking_lanes) : group / row.lanes;
+      choice_.group_size *= outer.lanes;
+    }
+    inner_lanes_ = {.lanes = choice_.group_size};
+    spread_over_grid(choice_, group);
+    if (plenty && large_ && !nested && row.once && !grid_.empty()) {
+      choice_.grid.back().unroll = static_cast<int>(tuning::knob("K_ROWU", 1));
+    }
+  }
+
+  /// A grid axis runs through memory: lanes take neighbouring outputs, and rows if those are few.
+  void columns_on_gpu(term fast) {
+    const int group =
+        std::min<int>(tuning::knob("K_COLG", usual_group(traits_)), traits_.max_group_size);
+    axis_schedule& column = choice_.of_grid(fast);
+    const bool whole_vectors = extent_of(fast) % tuning::gpu_vector == 0;
+    if (large_ && !ranks_ && whole_vectors && nests_.aligned(fast, tuning::gpu_vector))
+      vectorise_for_gpu(column);
+    const std::int64_t vectors = extent_of(fast) / column.vector;
+    const bool plenty =
+        points_of(grid_) / column.vector >= std::int64_t{traits_.compute_units} * 1024;
+    const int patch = std::min<int>(group, tuning::knob("K_PATCH", 32));
+    // Whole narrow rows, side by side, are one contiguous read.
+    column.exact = vectors <= (large_ ? group / 4 : std::min<std::int64_t>(small_extent, group));
+    column.lanes = column.exact ? static_cast<int>(vectors)
+                   : plenty     ? std::min(group, power_of_two_above(vectors))
+                                : patch;
+    if (column.exact) column.chunk = 0;
+    axis_schedule& row = choice_.of_inner(path_[0]);
+    row.lane_stride = column.lanes;
+    row.lanes = plenty ? 1 : power_of_two_below(group * 5 / 4 / column.lanes);
+    while (row.lanes * column.lanes > traits_.max_group_size ||
+           (ranks_ && row.lanes > most_ranking_lanes))
+      row.lanes /= 2;
+    if (large_ && !ranks_) {
+      row.unroll =
+          static_cast<int>(column.vector > 1 ? tuning::knob("K_CV", 4) : tuning::knob("K_CS", 8));
+      row.peel = true;
+    }
+    choice_.group_size = column.lanes * row.lanes;
+    inner_lanes_ = {.lanes = row.lanes, .lane_stride = row.lane_stride};
+    if (plenty) spread_over_grid(choice_, group);
+  }
+
+  void rows_on_cpu(term fast) {
+    axis_schedule& row = choice_.of_inner(fast);
+    if (!ranks_) {
+      row.vector = tuning::cpu_vector;
+      row.peel = large_;
+      const bool alone = length_ == extent_of(fast) && choice_.grid.count() == grid_.count();
+      if (large_ && alone && extent_of(fast) >= 2 * tuning::cpu_vector * tuning::cpu_unroll)
+        row.unroll = tuning::cpu_unroll;
+    }
+    chunk_for_cpu(choice_, nests_.operations, traits_);
+  }
+
+  void columns_on_cpu(term fast) {
+    axis_schedule& column = choice_.of_grid(fast);
+    if (extent_of(fast) < tuning::cpu_vector) {
+      // Too narrow for a vector: each column takes its lanes from the same loads of whole rows.
+      if (large_) column = unrolled(fast);
+      rows_on_cpu(path_[0]);
+      if (large_) choice_.of_inner(path_[0]).unroll = 1;
+      return;
+    }
+    column.vector = tuning::cpu_vector;
+    if (large_ && !ranks_) {
+      column.unroll = static_cast<int>(std::min<std::int64_t>(
+          divide_up(extent_of(fast), column.vector), tuning::knob("K_CCU", 8)));
+    }
+    chunk_for_cpu(choice_, nests_.operations, traits_);
+  }
+
+  /// Nests beside the heaviest use the lanes that the grid leaves, or vectors.
+  void schedule_other_nests() {
+    for (const nest& each : nests_.nests) {
+      const terms axes = long_axes(each, grid_, choice_);
+      if (axes.empty() || path_.contains(axes[0])) continue;
+      axis_schedule& plan = choice_.of_inner(axes[0]);
+      plan.lanes = ranks_ ? std::min(inner_lanes_.lanes, most_ranking_lanes) : inner_lanes_.lanes;
+      plan.lane_stride = inner_lanes_.lane_stride;
+      if (!traits_.gpu_schedules && !ranks_) plan.vector = tuning::cpu_vector;
+    }
+  }
+
+  /// Splits long reductions over groups when the grid alone would leave the device idle.
+  void choose_parts() {
+    const bool gpu = traits_.gpu_schedules;
+    const std::int64_t wanted =
+        std::int64_t{traits_.compute_units} *
+        (gpu ? tuning::knob("K_WAVES", 8) * tuning::gpu_group / std::max(choice_.group_size, 64)
+             : tuning::chunks_per_core);
+    const std::int64_t least = gpu ? std::int64_t{inner_lanes_.lanes} * 16 : tuning::smallest_chunk;
+    const std::int64_t groups = choice_.groups();
+    std::int64_t parts = groups * 2 > wanted * (gpu ? 4 : 1) ? 1
+                         : groups * 8 > wanted && gpu
+                             ? divide_up(wanted * tuning::knob("K_MANY", 8), groups)
+                             : wanted / groups;
+    const std::int64_t each = gpu ? length_ : length_ * (points_of(grid_) / groups);
+    parts = std::min(parts, each / least);
+    if (parts >= (gpu ? 4 : 2)) choice_.parts = parts;
+  }
+
+  schedule_choice& choice_;
+  const nest_analysis& nests_;
+  const terms& grid_;
+  const device_traits& traits_;
+  terms path_;               ///< the long axes of the heaviest nest that has any
+  std::int64_t length_ = 1;  ///< its points for each grid point
+  bool large_ = false;
+  bool ranks_ = false;
+  axis_schedule inner_lanes_;  ///< the lanes of one grid point
+};
+
+}  // namespace sinew::detail

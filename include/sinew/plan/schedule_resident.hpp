@@ -1,0 +1,127 @@
+// The resident schedule: one group, or on a CPU one work-item, runs phase after phase.
+#pragma once
+
+#include "sinew/plan/region_steps.hpp"
+#include "sinew/plan/schedule_reduce.hpp"
+
+namespace sinew::detail {
+
+class resident_scheduler {
+ public:
+  /// With `exact`, extents go into the source, which lets arrays stay in registers.
+  resident_scheduler(kernel_steps& steps, bool exact, const device_traits& traits)
+      : exact_(exact), gpu_(traits.gpu_schedules) {
+    list<nest> all;
+    for_each_phase(steps, [&](const phase& work) { all.append(nest_analysis(work, {}).nests); });
+    if (all.empty()) return;
+    const nest heaviest = *std::ranges::max_element(all, {}, &nest::points);
+    std::int64_t longest = 1;
+    for (const term each : heaviest.axes) longest = std::max(longest, extent_of(each));
+    if (heaviest.points() > most_alone) wide_ = std::min(wide_, longest);
+    if (!gpu_) wide_ = tuning::cpu_vector;
+    std::int64_t spread = 1;
+    for (const nest& each : all) {
+      if (const term first = first_wide(each.axes)) spread = std::max(spread, extent_of(first));
+    }
+    if (gpu_ && spread > 1) {
+      const term main = first_wide(heaviest.axes);
+      lanes_ = exact ? lanes_for(main ? extent_of(main) : spread,
+                                 main ? heaviest.points() / extent_of(main) : 1)
+                     : tuning::gpu_group;
+      lanes_ = std::min(lanes_, power_of_two_below(traits.max_group_size));
+    }
+  }
+
+  [[nodiscard]] int lanes() const { return lanes_; }
+
+  /// The axis of a nest that takes the lanes or the vector.
+  [[nodiscard]] term first_wide(const terms& axes) const {
+    for (const term each : axes) {
+      if (extent_of(each) >= wide_) return each;
+    }
+    return {};
+  }
+
+  void operator()(phase& work) const {
+    const nest_analysis analysis(work, {});
+    work.inner.clear();
+    terms spread;
+    for (const nest& each : analysis.nests) {
+      const term first = first_wide(each.axes);
+      if (first && !spread.contains(first)) {
+        spread.push_back(first);
+        work.inner.push_back(across(first, ranks(analysis, first)));
+      }
+    }
+    terms refused;
+    terms wanted;
+    for (const nest& each : analysis.nests) {
+      std::int64_t copies = 1;
+      for (int a = each.axes.count() - 1; a >= 0; --a) {
+        const term axis = each.axes[a];
+        const axis_schedule plan = schedule_of(work.inner, axis);
+        const bool loops = spread.contains(axis)
+                               ? !plan.once || axis != first_wide(each.axes)
+                               : extent_of(axis) > (exact_ ? longest_unrolled : small_extent);
+        copies = std::min(copies * (spread.contains(axis) ? plan.unroll : extent_of(axis)),
+                          most_copies + 1);
+        if (loops || ranks(analysis, axis)) copies = most_copies + 1;
+        if (!spread.contains(axis))
+          (copies <= (gpu_ && exact_ ? most_copies : tuning::most_unrolled) ? wanted : refused)
+              .include(axis);
+      }
+    }
+    for (const term axis : wanted) {
+      if (!refused.contains(axis)) work.inner.push_back(unrolled(axis));
+    }
+    for (const term axis : refused) work.inner.push_back({.axis = axis, .exact = exact_});
+    finish_reductions(work.inner, analysis);
+  }
+
+ private:
+  /// The most points that one work-item takes on alone, where no axis is long.
+  static constexpr std::int64_t most_alone = 256;
+  static constexpr std::int64_t longest_unrolled = 64;
+  static constexpr std::int64_t most_copies = 160;
+  static constexpr std::int64_t most_slots = 16;
+
+  static bool ranks(const nest_analysis& analysis, term axis) {
+    return std::ranges::any_of(analysis.nests, [&](const nest& each) {
+      return each.reduce && reducer(each.reduce).ranks() && axes_of(each.reduce).contains(axis);
+    });
+  }
+
+  /// Four warps fill a multiprocessor's four schedulers, and more only repeat the scalar work. So
+  /// a group grows past them only to keep each lane's share within its registers.
+  static int lanes_for(std::int64_t extent, std::int64_t each) {
+    int lanes =
+        std::clamp(power_of_two_above(extent), 32, static_cast<int>(tuning::knob("K_LANES", 128)));
+    const auto too_much = [&] {
+      const std::int64_t slots = divide_up(extent, lanes);
+      return slots > 1 && (slots > most_slots / 2 || slots * each > tuning::knob("K_SHARE", 64));
+    };
+    while (lanes < 512 && too_much()) lanes *= 2;
+    return lanes;
+  }
+
+  [[nodiscard]] axis_schedule across(term axis, bool ranked) const {
+    axis_schedule plan{.axis = axis, .exact = exact_};
+    if (!gpu_) {
+      plan.vector = ranked ? 1 : tuning::cpu_vector;
+      plan.peel = exact_;
+      return plan;
+    }
+    plan.lanes = lanes_;
+    const std::int64_t slots = divide_up(extent_of(axis), lanes_);
+    plan.once = exact_ && slots <= most_slots;
+    if (plan.once) plan.unroll = static_cast<int>(slots);
+    return plan;
+  }
+
+  bool exact_;
+  bool gpu_;
+  std::int64_t wide_ = small_extent + 1;  ///< axes at least this long are spread
+  int lanes_ = 1;
+};
+
+}  // namespace sinew::detail

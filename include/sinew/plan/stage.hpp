@@ -1,0 +1,100 @@
+// Stages: a plan's work in order, before it is cut into kernels and scheduled.
+#pragma once
+
+#include "sinew/base/device_traits.hpp"
+#include "sinew/plan/formula.hpp"
+
+namespace sinew::detail {
+
+/// An array that must start with the values of another, and is then changed in place.
+struct takeover {
+  int array = 0;
+  int from = 0;
+};
+
+enum class stage_kind : std::uint8_t { phase, loop, opaque };
+
+struct stage {
+  stage_kind kind = stage_kind::phase;
+  list<int> reads{};
+  list<int> writes{};
+  list<takeover> takeovers{};
+
+  /// A phase: each store's `axes` start with these, whose points do not depend on each other.
+  terms grid{};
+  phase work{};
+
+  /// A loop: its steps, and each carried array with the one that holds its next value.
+  int scope = 0;
+  list<stage> body{};
+  list<takeover> carried{};
+  list<takeover> results{};  ///< the arrays under which the carried ones go on after the loop
+  int limit = -1;            ///< the array that holds the steps to take, if the device decides
+  int count_slot = -1;       ///< the number that bounds them, if the host knows one
+  bool stops = false;        ///< the body may lower the limit
+  bool conditional = false;
+
+  /// An opaque call, and the array for each of its arguments.
+  int call = 0;
+  list<int> arguments{};
+};
+
+using stages = list<stage>;
+
+/// What the passes of one planning share.
+struct planning {
+  device_traits traits;
+  term_pool pool{};
+  array_table arrays{};
+  list<words> shapes{};  ///< of the arrays
+  list<int> wishes{};    ///< for each array, the one whose memory it would best take over, or -1
+  int most_leaves = 0;
+  int arrivals = -1;  ///< the counters of split reductions, if any kernel needs them
+
+  int add(element_type type, const words& shape) {
+    shapes.push_back(shape);
+    wishes.push_back(-1);
+    return add_array(arrays, type, product(shape));
+  }
+  [[nodiscard]] int home(int array) const { return arrays[array].home; }
+};
+
+inline terms loads_under(const terms& formulas) {
+  terms loads;
+  for (const term each : all_under(formulas)) {
+    if (each->kind == term_kind::load) loads.push_back(each);
+  }
+  return loads;
+}
+
+/// Sets a phase's `reads` and `writes` from its stores.
+inline void list_accesses(stage& made) {
+  made.reads.clear();
+  made.writes.clear();
+  for (const term each : loads_under(made.work.roots()))
+    made.reads.include(static_cast<int>(each->value));
+  for (const store& each : made.work.stores) made.writes.include(each.array);
+  for (const takeover& each : made.takeovers) made.reads.include(each.from);
+}
+
+inline void rewrite(phase& work, rewriter& rule) {
+  for (store& each : work.stores) {
+    each.position = rule(each.position);
+    each.value = rule(each.value);
+    each.condition = rule(each.condition);
+  }
+}
+
+inline stage copy_stage(planning& context, int from, int to) {
+  stage made;
+  const words& shape = context.shapes[to];
+  if (product(shape) == 0) return made;
+  const term position = flatten(context.pool, index_over(context.pool, shape, made.grid), shape);
+  made.work.stores.push_back({to, made.grid, position,
+                              load(from, context.arrays[to].type, position),
+                              truth(context.pool, true)});
+  list_accesses(made);
+  return made;
+}
+
+}  // namespace sinew::detail
