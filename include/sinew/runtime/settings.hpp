@@ -16,6 +16,7 @@ struct settings {
   std::string trace_file;                     ///< SINEW_TRACE.
   bool log = false;                           ///< SINEW_LOG.
   bool check = false;                         ///< SINEW_CHECK.
+  bool replay_loops = false;                  ///< SINEW_REPLAY.
 };
 
 /// Reads the variables through `lookup`, which gives null for an unset one. Throws on a bad value.

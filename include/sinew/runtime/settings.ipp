@@ -83,6 +83,7 @@ class environment_variable {
   result.trace_file = variable("SINEW_TRACE").text();
   result.log = variable("SINEW_LOG").as_switch();
   result.check = variable("SINEW_CHECK").as_switch();
+  result.replay_loops = variable("SINEW_REPLAY").as_switch();
   if (const auto schedule = variable("SINEW_SCHEDULE"); schedule.is_set()) {
     result.gpu_schedules = schedule.as_gpu_or_cpu();
   }

@@ -1,0 +1,274 @@
+// Running a recipe: gives its arrays memory, and enqueues its launches and loops.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "sinew/exec/recipe.hpp"
+#include "sinew/exec/storage.ipp"
+
+namespace sinew::detail {
+
+/// One for each thread. It keeps its lists between statements, so a warm one allocates nothing.
+class executor {
+ public:
+  /// Runs what `recorded` holds, and gives each of `targets` the value of its output. Whatever
+  /// can run out, a build or memory, comes before the first launch.
+  void run(recorder& recorded, std::span<const tape_output> outputs,
+           std::span<storage_ref* const> targets) {
+    recorded_ = &recorded;
+    on_ = &device_of(recorded);
+    const std::shared_ptr<const recipe> found =
+        recipe_cache::instance().find(recorded, outputs, *on_);
+    recipe_ = found.get();
+    try {
+      provide_memory();
+      for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (outputs[i].replaces >= 0) (*targets[i])->forget_host_copy();
+      }
+      run(recipe_->steps.steps);
+      report_bad_index();
+      deliver(outputs, targets);
+    } catch (...) {
+      release();
+      throw;
+    }
+    release();
+  }
+
+  static device& device_of(const recorder& recorded) {
+    if (recorded.inputs.empty()) return current_device();
+    device& on = recorded.inputs[0].data->owner();
+    for (const recorder::input& each : recorded.inputs) {
+      if (&each.data->owner() == &on) continue;
+      throw device_error(fmt::format(
+          "one expression mixes containers on {} and on {}. Copy one of them across first.",
+          on.name(), each.data->owner().name()));
+    }
+    return on;
+  }
+
+ private:
+  /// Well inside the two seconds after which a desktop's watchdog resets the GPU.
+  static constexpr double launch_nanoseconds = 3e7;
+  /// What an inner loop is taken to run when only the device knows.
+  static constexpr double unknown_count = 256;
+  /// A replay with an exit asks the device how it stands after this many steps, doubling each time.
+  static constexpr std::int64_t first_batch = 8;
+  static constexpr std::int64_t largest_batch = 512;
+
+  void release() {
+    owned_.clear();
+    results_.clear();
+    guards_.clear();
+  }
+
+  void provide_memory() {
+    const plan& steps = recipe_->steps;
+    owned_.resize(steps.block_bytes.size());
+    blocks_.resize(steps.block_bytes.size());
+    counters_.resize(static_cast<std::size_t>(steps.scopes) * 2);
+    for (int block = 0; block < blocks_.count(); ++block) {
+      blocks_[block] =
+          block < steps.inputs ? &recorded_->inputs[block].data->memory() : &owned_[block];
+      const bool given =
+          block < steps.inputs || (steps.arrivals >= 0 && block == steps.block_of[steps.arrivals]);
+      if (!given) owned_[block] = on_->allocate(static_cast<std::size_t>(steps.block_bytes[block]));
+    }
+    if (steps.report >= 0) on_->zero(memory_of(steps.report), sizeof(std::int32_t));
+  }
+
+  buffer*& block_of(std::int64_t array) { return blocks_[recipe_->steps.block_of[array]]; }
+
+  const buffer& memory_of(std::int64_t array) {
+    return array == recipe_->steps.arrivals ? recipe_->arrivals : *block_of(array);
+  }
+
+  void run(const list<plan_step>& steps) {
+    for (const plan_step& step : steps) {
+      switch (step.kind) {
+        case plan_step_kind::launch:
+          launch(step);
+          break;
+        case plan_step_kind::fused:
+          run_fused(step);
+          break;
+        case plan_step_kind::replay:
+          replay(step);
+          break;
+        case plan_step_kind::opaque:
+          call(step);
+          break;
+      }
+    }
+  }
+
+  void launch(const plan_step& step) {
+    arguments_.clear();
+    for (const parameter& each : step.kernel.parameters) {
+      const auto bytes = static_cast<std::size_t>(bytes_of(each.type));
+      switch (each.from) {
+        case parameter::source::array:
+          arguments_.push_back({&memory_of(each.value).handle(), sizeof(cl_mem)});
+          break;
+        case parameter::source::number:
+          arguments_.push_back({&recorded_->numbers[each.value], bytes});
+          break;
+        case parameter::source::size:
+          arguments_.push_back({&each.value, bytes});
+          break;
+        case parameter::source::counter:
+          arguments_.push_back({&counters_[each.value], bytes});
+          break;
+      }
+    }
+    const auto group = static_cast<std::size_t>(step.group_size);
+    on_->launch(*recipe_->kernels[step.compiled], arguments_,
+                {1, {static_cast<std::size_t>(step.groups) * group, 1, 1}, {group, 1, 1}});
+  }
+
+  void call(const plan_step& step) {
+    if (!guards_hold()) return;
+    list<const buffer*> arrays;
+    for (const int array : step.arguments) arrays.push_back(&memory_of(array));
+    recorded_->calls[step.call]->run(*on_, arrays);
+  }
+
+  /// The most steps that the host can tell `loop` will take.
+  [[nodiscard]] std::int64_t most_steps(const plan_step& loop) const {
+    if (loop.count_slot >= 0) return std::max<std::int64_t>(recorded_->numbers[loop.count_slot], 0);
+    return loop.conditional ? 1 : INT64_MAX;
+  }
+
+  std::int64_t read_limit(const plan_step& loop) {
+    std::int64_t limit = 0;
+    on_->download(memory_of(loop.limit), 0, &limit, sizeof limit);
+    return limit;
+  }
+
+  /// Whether the present steps of the enclosing loops really run. Waits if the device decides.
+  bool guards_hold() {
+    return std::ranges::all_of(guards_, [&](const plan_step* loop) {
+      return counters_[std::int64_t{2} * loop->scope] < read_limit(*loop);
+    });
+  }
+
+  /// Between batches: whether step `next` is still to run. It also bounds the queue.
+  bool goes_on(const plan_step& loop, std::int64_t next) {
+    if (loop.limit < 0 && guards_.empty()) on_->throttle();
+    return guards_hold() && (loop.limit < 0 || next < read_limit(loop));
+  }
+
+  void swap_blocks(const plan_step& loop) {
+    for (const takeover& each : loop.swaps) std::swap(block_of(each.array), block_of(each.from));
+  }
+
+  [[nodiscard]] double nanoseconds(const step_cost& cost) const {
+    double all = cost.nanoseconds;
+    for (const step_cost& inner : cost.inner) {
+      const double count = inner.count_slot < 0
+                               ? unknown_count
+                               : static_cast<double>(recorded_->numbers[inner.count_slot]);
+      all += std::max(count, 0.0) * nanoseconds(inner);
+    }
+    return all;
+  }
+
+  void run_fused(const plan_step& loop) {
+    const std::int64_t most = most_steps(loop);
+    const auto batch =
+        static_cast<std::int64_t>(std::max(launch_nanoseconds / nanoseconds(loop.cost), 1.0));
+    std::int64_t done = 0;
+    do {
+      counters_[std::int64_t{2} * loop.scope] = done;
+      done += std::min(batch, most - done);
+      counters_[std::int64_t{2} * loop.scope + 1] = done;
+      launch(loop);
+      swap_blocks(loop);
+    } while (done < most && goes_on(loop, done));
+  }
+
+  void replay(const plan_step& loop) {
+    const std::int64_t most = most_steps(loop);
+    std::int64_t batch = loop.limit < 0 ? largest_batch : first_batch;
+    std::int64_t done = 0;
+    for (std::int64_t pause = batch; done < most; ++done) {
+      if (done == pause) {
+        if (!goes_on(loop, done)) break;
+        batch = std::min(2 * batch, largest_batch);
+        pause += batch;
+      }
+      counters_[std::int64_t{2} * loop.scope] = done;
+      if (loop.limit >= 0) guards_.push_back(&loop);
+      run(loop.body);
+      if (loop.limit >= 0) guards_.pop_back();
+      swap_blocks(loop);
+    }
+    if (loop.limit < 0 && guards_.empty()) return;
+    if (done % 2 == 1) swap_blocks(loop);
+    if (loop.limit >= 0 || done % 2 == 1) run(loop.settle);
+  }
+
+  void report_bad_index() {
+    if (recipe_->steps.report < 0) return;
+    std::int32_t flag = 0;
+    on_->download(memory_of(recipe_->steps.report), 0, &flag, sizeof flag);
+    if (flag == 0) return;
+    std::string kernels;
+    for_each_plan_step(recipe_->steps.steps, [&](const plan_step& step) {
+      if (step.kernel.source.find("[0] = 1;") != std::string::npos) kernels += step.kernel.source;
+    });
+    fmt::print(
+        stderr,
+        "sinew: SINEW_CHECK: a device index was out of range. It read 0 or wrote nothing, in\n{}",
+        kernels);
+  }
+
+  void deliver(std::span<const tape_output> outputs, std::span<storage_ref* const> targets) {
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      buffer* result = block_of(recipe_->steps.outputs[static_cast<std::int64_t>(i)]);
+      const bool in_place = outputs[i].replaces >= 0 && result == &(*targets[i])->memory();
+      results_.push_back({in_place, in_place ? buffer() : take(*result)});
+    }
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      auto& [in_place, memory] = results_[static_cast<std::int64_t>(i)];
+      if (in_place) continue;
+      if (memory.size() == 0) {
+        *targets[i] = {};
+      } else if (outputs[i].replaces >= 0) {
+        (*targets[i])->replace(std::move(memory));
+      } else {
+        *targets[i] = std::make_shared<storage>(*on_, std::move(memory));
+      }
+    }
+  }
+
+  /// A buffer that other code knows stays with its container; any other changes hands.
+  buffer take(buffer& result) {
+    for (const recorder::input& each : recorded_->inputs) {
+      if (!each.data->exposed() || &each.data->memory() != &result) continue;
+      buffer copy = on_->allocate(result.size());
+      on_->copy(result, copy, result.size());
+      return copy;
+    }
+    return std::move(result);
+  }
+
+  struct result {
+    bool in_place;
+    buffer memory;
+  };
+
+  recorder* recorded_ = nullptr;
+  device* on_ = nullptr;
+  const recipe* recipe_ = nullptr;
+  list<buffer> owned_;
+  list<buffer*> blocks_;
+  list<result> results_;
+  words counters_;
+  list<const plan_step*> guards_;
+  list<launch_argument> arguments_;
+};
+
+}  // namespace sinew::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <stdexcept>
+
+#include "sinew/base/config.hpp"
+#include "sinew/base/error.hpp"
+#include "sinew/base/shape_text.hpp"
+#include "sinew/exec/messages.hpp"
+
+namespace sinew::detail {
+
+SINEW_INLINE void refuse_shapes(const char* operation, const char* pattern, extents_view a,
+                                extents_view b) {
+  throw shape_error(fmt::format("{}: {}", operation,
+                                fmt::format(fmt::runtime(pattern), shape_text(a), shape_text(b))));
+}
+
+SINEW_INLINE void refuse_broadcast(const char* operation, extents_view a, extents_view b) {
+  const bool per_row = (a.size() == 2 && b.size() == 1 && a[0] == b[0]) ||
+                       (a.size() == 1 && b.size() == 2 && a[0] == b[0]);
+  refuse_shapes(operation,
+                per_row ? "cannot broadcast {} with {}. For one value a row, use as_column()."
+                        : "cannot broadcast {} with {}.",
+                a, b);
+}
+
+SINEW_INLINE void refuse_numbers(const char* operation, const char* pattern, std::int64_t a,
+                                 std::int64_t b) {
+  throw shape_error(fmt::format("{}: {}", operation, fmt::format(fmt::runtime(pattern), a, b)));
+}
+
+SINEW_INLINE void refuse_index(const char* operation, std::int64_t index, std::int64_t extent) {
+  throw std::out_of_range(
+      fmt::format("{}: index {} is outside an axis of {}", operation, index, extent));
+}
+
+SINEW_INLINE void check_shape(const char* operation, extents_view shape) {
+  // Past any memory or patience, and far enough from overflow for index arithmetic.
+  constexpr std::int64_t most_elements = std::int64_t{1} << 56;
+  std::int64_t size = 1;
+  for (const std::int64_t extent : shape) {
+    if (extent < 0) refuse_shapes(operation, "the shape {} has a negative extent.", shape);
+    if (extent > most_elements / size)
+      refuse_shapes(operation, "the shape {} has over 2^56 elements.", shape);
+    size *= std::max<std::int64_t>(extent, 1);
+  }
+}
+
+inline std::string element_text(element_type type, const char* at, const std::string& pattern) {
+  const auto as = [&](auto value) {
+    std::memcpy(&value, at, sizeof value);
+    return fmt::format(fmt::runtime(pattern), value);
+  };
+  if (type == element_type::boolean) return as(false);
+  if (type == element_type::f32) return as(0.0F);
+  if (type == element_type::f64) return as(0.0);
+  const int unused = 64 - 8 * bytes_of(type);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, at, static_cast<std::size_t>(bytes_of(type)));
+  if (!is_signed_integer(type)) return fmt::format(fmt::runtime(pattern), bits);
+  return fmt::format(fmt::runtime(pattern), static_cast<std::int64_t>(bits << unused) >> unused);
+}
+
+SINEW_INLINE std::string array_text(element_type type, extents_view shape, const void* data,
+                                    std::string_view specification) {
+  // As in NumPy, a large array shows only the ends of each axis.
+  constexpr std::int64_t most_shown = 1000;
+  constexpr std::int64_t ends = 3;
+  const std::string pattern = fmt::format("{{:{}}}", specification);
+  const auto text = [&](const auto& self, extents_view rest, const char* at) -> std::string {
+    if (rest.empty()) return element_text(type, at, pattern);
+    const std::string gap =
+        rest.size() == 1 ? ", " : ",\n" + std::string(shape.size() - rest.size() + 1, ' ');
+    const std::int64_t stride = product(rest.subspan(1)) * bytes_of(type);
+    std::string all = "[";
+    for (std::int64_t i = 0; i < rest[0]; ++i) {
+      if (i > 0) all += gap;
+      if (i == ends && rest[0] > 2 * ends && product(shape) > most_shown) {
+        all += "..." + gap;
+        i = rest[0] - ends;
+      }
+      all += self(self, rest.subspan(1), at + i * stride);
+    }
+    return all + ']';
+  };
+  return text(text, shape, static_cast<const char*>(data));
+}
+
+}  // namespace sinew::detail

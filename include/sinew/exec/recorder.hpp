@@ -1,0 +1,92 @@
+// The recorder: expressions write themselves onto its tape, with their arguments beside it.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+
+#include "sinew/base/element_type.hpp"
+#include "sinew/base/list.hpp"
+#include "sinew/exec/storage.hpp"
+#include "sinew/graph/node_kind.hpp"
+
+namespace sinew::detail {
+
+class buffer;
+class device;
+
+using extents_view = std::span<const std::int64_t>;
+
+/// Work that the planner cannot see into.
+class opaque_call {
+ public:
+  virtual ~opaque_call() = default;
+  virtual void run(device& on, std::span<const buffer* const> arrays) const = 0;
+};
+
+/// A container's value at one moment: its storage or, while a region is traced, a node.
+struct snapshot {
+  storage_ref data;
+  int node = -1;
+  std::uint64_t region = 0;
+};
+
+/// A number for each value that it is called for. Copies of one number in an expression are one
+/// argument, which they could not be by value: equal values must not change the kernel.
+[[nodiscard]] std::uint64_t new_identity();
+
+class recorder {
+ public:
+  struct input {
+    storage_ref data;
+    int node = 0;
+    int temporaries = 0;  ///< the references to `data` that die with the statement
+  };
+
+  words tape;
+  list<input> inputs;
+  words numbers;  ///< each with the bytes of its value at the front
+  list<std::shared_ptr<const opaque_call>> calls;
+  std::uint64_t region = 0;
+
+  /// Appends a node, and gives its number.
+  int add(node_kind kind, element_type type, extents_view shape, std::span<const int> operands = {},
+          extents_view parameters = {});
+  int add(node_kind kind, element_type type, extents_view shape,
+          std::initializer_list<int> operands,
+          std::initializer_list<std::int64_t> parameters = {}) {
+    return add(kind, type, shape, std::span(operands), std::span(parameters));
+  }
+
+  /// The node for `value`. It is `temporary` if its holder dies with the statement.
+  int read(const snapshot& value, element_type type, extents_view shape, bool temporary);
+  /// Counts a temporary holder of `value`, which the statement does not read through it.
+  void count_temporary(const snapshot& value);
+  /// `range` is empty, or the least value, greatest value and unit of a bound.
+  int number(std::uint64_t identity, element_type type, std::int64_t bytes,
+             extents_view range = {});
+
+  /// The node that the erased expression `shared` was given in this statement, or -1.
+  [[nodiscard]] int recorded(const void* shared) const;
+  void remember(const void* shared, int node) { shared_.emplace_back(shared, node); }
+  void end_statement() { shared_.clear(); }
+
+  struct mark {
+    int words = 0;
+    int nodes = 0;
+    int inputs = 0;
+    int numbers = 0;
+    int calls = 0;
+  };
+  [[nodiscard]] mark here() const {
+    return {tape.count(), nodes_, inputs.count(), numbers.count(), calls.count()};
+  }
+  /// Forgets all that came after `at`, and keeps the memory.
+  void rewind(const mark& at);
+
+ private:
+  int nodes_ = 0;
+  std::vector<std::pair<std::uint64_t, int>> identities_;  ///< of each number, with its node
+  std::vector<std::pair<const void*, int>> shared_;
+};
+
+}  // namespace sinew::detail

@@ -1,0 +1,160 @@
+#pragma once
+
+#include "sinew/base/config.hpp"
+#include "sinew/exec/executor.hpp"
+#include "sinew/exec/region.hpp"
+
+namespace sinew::detail {
+
+/// What a thread keeps between statements.
+struct workspace {
+  recorder tape;
+  executor runner;
+
+  /// A destructor of a static or thread-local object may still run statements after this thread's
+  /// workspace is freed. It then gets one more, which goes with the process.
+  static workspace& of_this_thread() {
+    thread_local workspace* mine = nullptr;
+    struct owner {
+      owner() = default;
+      owner(const owner&) = delete;
+      owner& operator=(const owner&) = delete;
+      ~owner() { delete std::exchange(mine, nullptr); }
+    };
+    if (mine == nullptr) {
+      mine = new workspace;
+      thread_local const owner frees_it;
+    }
+    return *mine;
+  }
+};
+
+SINEW_INLINE snapshot traced_value(const container_ref& of) {
+  return {{}, open_region->find(of).node, open_region->tape.region};
+}
+
+SINEW_INLINE void declare_in_region(const container_ref& made) { open_region->declare(made); }
+
+SINEW_INLINE void forget_in_region(const storage_ref* data) noexcept {
+  for (region::variable& each : open_region->variables) {
+    if (each.container.data == data) each.container.data = nullptr;
+  }
+}
+
+SINEW_INLINE std::uint64_t present_scope() noexcept {
+  return open_region == nullptr ? 0 : open_region->scope;
+}
+
+SINEW_INLINE void require_host(const char* what) {
+  if (open_region == nullptr) return;
+  throw error(fmt::format(
+      "{} needs the host, and the body of fuse, loop or when runs on the device. Decide with "
+      "when(condition, body) or where(c, a, b), or read after the region.",
+      what));
+}
+
+SINEW_INLINE statement::statement()
+    : recorder_(open_region != nullptr ? &open_region->tape : &workspace::of_this_thread().tape) {}
+
+SINEW_INLINE statement::~statement() {
+  if (recorder_->region == 0) recorder_->rewind({});
+  recorder_->end_statement();
+}
+
+SINEW_INLINE int statement::value_of(const container_ref& of) const {
+  if (open_region != nullptr) return open_region->find(of).node;
+  return recorder_->read({*of.data}, of.type, of.shape, false);
+}
+
+SINEW_INLINE void statement::assign(const container_ref& target, int node,
+                                    extents_view shape) const {
+  if (open_region != nullptr) return open_region->assign(target, node, shape);
+  tape_output output{node};
+  const auto holds_target = [&](const recorder::input& each) { return each.data == *target.data; };
+  const bool same_device =
+      *target.data && (recorder_->inputs.empty() ||
+                       &recorder_->inputs[0].data->owner() == &(*target.data)->owner());
+  if (same_device && std::ranges::none_of(recorder_->inputs, holds_target)) (void)value_of(target);
+  for (const recorder::input& each : recorder_->inputs) {
+    // Its other holders are the container and the tape.
+    if (holds_target(each) && each.data.use_count() == each.temporaries + 2)
+      output.replaces = each.node;
+  }
+  workspace::of_this_thread().runner.run(*recorder_, {&output, 1}, {&target.data, 1});
+  for (std::size_t a = 0; a < shape.size(); ++a) target.shape[a] = shape[a];
+}
+
+SINEW_INLINE std::string statement::explain(int node) const {
+  require_host("explain");
+  const tape_output output{node};
+  return describe(plan_for(*recorder_, {&output, 1}, executor::device_of(*recorder_)));
+}
+
+struct region_scope::state {
+  std::unique_ptr<region> outermost;
+  recorder::mark start;
+  list<region::variable> variables;
+  int depth = 0;
+  std::uint64_t scope = 0;
+  bool committed = false;
+};
+
+SINEW_INLINE region_scope::region_scope() : state_(std::make_unique<state>()) {
+  if (open_region == nullptr) {
+    state_->outermost = std::make_unique<region>();
+    open_region = state_->outermost.get();
+  }
+  state_->start = open_region->tape.here();
+  state_->variables = open_region->variables;
+  state_->depth = open_region->counters.count();
+  state_->scope = open_region->scope;
+}
+
+SINEW_INLINE region_scope::~region_scope() {
+  region& traced = state_->outermost ? *state_->outermost : *open_region;
+  if (state_->outermost) open_region = nullptr;
+  traced.scope = state_->scope;
+  if (state_->committed) return;
+  traced.restore(std::move(state_->variables));
+  traced.counters.erase(traced.counters.begin() + state_->depth, traced.counters.end());
+  traced.tape.rewind(state_->start);
+}
+
+SINEW_INLINE snapshot region_scope::open_loop(int count, bool conditional) {
+  recorder& tape = open_region->tape;
+  open_region->counters.push_back(
+      tape.add(node_kind::counter, element_type::i64, {}, {count}, {conditional ? 1 : 0}));
+  open_region->scope = new_identity();
+  return {{}, open_region->counters.back(), tape.region};
+}
+
+SINEW_INLINE snapshot region_scope::close_loop(int condition, bool wanted) {
+  recorder& tape = open_region->tape;
+  const int counter = open_region->counters.back();
+  if (condition < 0) condition = tape.add(node_kind::constant, element_type::boolean, {}, {}, {1});
+  const int loop = open_region->close_loop(condition);
+  open_region->scope = state_->scope;
+  if (!wanted) return {};
+  return {{}, tape.add(node_kind::result, element_type::i64, {}, {loop, counter}), tape.region};
+}
+
+SINEW_INLINE void region_scope::commit() {
+  if (state_->outermost) {
+    list<tape_output> outputs;
+    list<storage_ref*> targets;
+    open_region->list_outputs(outputs, targets);
+    workspace::of_this_thread().runner.run(open_region->tape, outputs, targets);
+    open_region = nullptr;
+  }
+  state_->committed = true;
+}
+
+SINEW_INLINE std::string region_scope::explain() const {
+  if (!state_->outermost) require_host("explain");
+  list<tape_output> outputs;
+  list<storage_ref*> targets;
+  open_region->list_outputs(outputs, targets);
+  return describe(plan_for(open_region->tape, outputs, executor::device_of(open_region->tape)));
+}
+
+}  // namespace sinew::detail

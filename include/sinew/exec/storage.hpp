@@ -1,0 +1,35 @@
+// Storage: the device memory behind containers, shared until one of them changes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "sinew/runtime/opencl.hpp"
+
+namespace sinew::detail {
+
+class storage;
+
+/// Null for an array without elements.
+using storage_ref = std::shared_ptr<storage>;
+
+[[nodiscard]] storage_ref zeroed_storage(std::size_t bytes);
+[[nodiscard]] storage_ref uploaded_storage(const void* data, std::size_t bytes);
+/// Holds a value on the host, and uploads it only if a kernel wants it.
+[[nodiscard]] storage_ref deferred_storage(const void* data, std::size_t bytes);
+[[nodiscard]] storage_ref borrowed_storage(cl_mem memory, std::size_t bytes);
+
+/// Copies a part to the host, and waits for it.
+void read_bytes(storage& from, std::size_t offset, void* data, std::size_t bytes);
+/// As `read_bytes`, from a host copy that is fetched once.
+void read_element(storage& from, std::size_t offset, void* data, std::size_t bytes);
+/// Overwrites a part in place. Nothing else may hold the old value.
+void write_bytes(storage& to, std::size_t offset, const void* data, std::size_t bytes);
+
+/// The buffer of `of`, for other OpenCL code to read.
+[[nodiscard]] cl_mem shared_handle(storage& of);
+/// A buffer that `of` alone holds, which other OpenCL code may change from now on.
+[[nodiscard]] cl_mem exclusive_handle(storage_ref& of);
+
+}  // namespace sinew::detail

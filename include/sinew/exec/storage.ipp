@@ -1,0 +1,153 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <mutex>
+#include <utility>
+
+#include "sinew/base/config.hpp"
+#include "sinew/base/list.hpp"
+#include "sinew/exec/storage.hpp"
+#include "sinew/runtime/device.hpp"
+
+namespace sinew::detail {
+
+class storage {
+ public:
+  storage(device& on, buffer memory)
+      : on_(&on), bytes_(memory.size()), memory_(std::move(memory)) {}
+
+  storage(device& on, const void* data, std::size_t bytes)
+      : on_(&on), bytes_(bytes), deferred_(true) {
+    pages_.emplace_back(static_cast<const char*>(data), static_cast<const char*>(data) + bytes);
+  }
+
+  [[nodiscard]] device& owner() const { return *on_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+  buffer& memory() {
+    if (deferred_.load(std::memory_order_acquire)) {
+      const std::lock_guard lock(mutex_);
+      if (memory_.size() == 0) {
+        buffer fresh = on_->allocate(bytes_);
+        on_->upload(fresh, 0, pages_[0].data(), bytes_);
+        memory_ = std::move(fresh);
+      }
+      deferred_.store(false, std::memory_order_release);
+    }
+    return memory_;
+  }
+
+  /// Takes a new value. Nothing else may hold the old one.
+  void replace(buffer memory) {
+    // Other code that was given the handle expects to find the new value there.
+    if (exposed_ && memory_.size() == memory.size() && memory_.handle() != nullptr) {
+      on_->copy(memory, memory_, bytes_);
+    } else {
+      memory_ = std::move(memory);
+    }
+    bytes_ = memory_.size();
+    forget_host_copy();
+  }
+
+  void forget_host_copy() { pages_.clear(); }
+
+  /// Other code may write to the buffer, so no host copy can be trusted.
+  void expose() {
+    memory();
+    forget_host_copy();
+    exposed_ = true;
+  }
+  [[nodiscard]] bool exposed() const { return exposed_; }
+
+  void read_element(std::size_t offset, void* data, std::size_t bytes) {
+    if (exposed_) return on_->download(memory_, offset, data, bytes);
+    const std::lock_guard lock(mutex_);
+    const std::size_t first = offset / page_bytes * page_bytes;
+    pages_.resize(std::max(pages_.size(), offset / page_bytes + 1));
+    std::vector<char>& page = pages_[offset / page_bytes];
+    if (page.empty()) {
+      std::vector<char> fetched(std::min(page_bytes, bytes_ - first));
+      on_->download(memory_, first, fetched.data(), fetched.size());
+      page = std::move(fetched);
+    }
+    std::memcpy(data, page.data() + (offset - first), bytes);
+  }
+
+  void write(std::size_t offset, const void* data, std::size_t bytes) {
+    on_->upload(memory(), offset, data, bytes);
+    const std::size_t page = offset / page_bytes;
+    if (bytes > sizeof(std::int64_t)) return forget_host_copy();
+    if (page < pages_.size() && !pages_[page].empty())
+      std::memcpy(&pages_[page][offset % page_bytes], data, bytes);
+  }
+
+ private:
+  /// The host copy comes in pages, so that one element of a huge array costs milliseconds.
+  static constexpr std::size_t page_bytes = std::size_t{1} << 24U;
+
+  device* on_;
+  std::size_t bytes_;
+  buffer memory_;
+  std::atomic<bool> deferred_ = false;
+  bool exposed_ = false;
+  std::mutex mutex_;
+  std::vector<std::vector<char>> pages_;
+};
+
+SINEW_INLINE storage_ref zeroed_storage(std::size_t bytes) {
+  if (bytes == 0) return {};
+  device& on = current_device();
+  buffer memory = on.allocate(bytes);
+  on.zero(memory, bytes);
+  return std::make_shared<storage>(on, std::move(memory));
+}
+
+SINEW_INLINE storage_ref uploaded_storage(const void* data, std::size_t bytes) {
+  if (bytes == 0) return {};
+  device& on = current_device();
+  buffer memory = on.allocate(bytes);
+  on.upload(memory, 0, data, bytes);
+  return std::make_shared<storage>(on, std::move(memory));
+}
+
+SINEW_INLINE storage_ref deferred_storage(const void* data, std::size_t bytes) {
+  return std::make_shared<storage>(current_device(), data, bytes);
+}
+
+SINEW_INLINE storage_ref borrowed_storage(cl_mem memory, std::size_t bytes) {
+  if (bytes == 0) return {};
+  device& on = current_device();
+  storage_ref made = std::make_shared<storage>(on, on.borrow(memory, bytes));
+  made->expose();
+  return made;
+}
+
+SINEW_INLINE void read_bytes(storage& from, std::size_t offset, void* data, std::size_t bytes) {
+  from.owner().download(from.memory(), offset, data, bytes);
+}
+
+SINEW_INLINE void read_element(storage& from, std::size_t offset, void* data, std::size_t bytes) {
+  from.read_element(offset, data, bytes);
+}
+
+SINEW_INLINE void write_bytes(storage& to, std::size_t offset, const void* data,
+                              std::size_t bytes) {
+  to.write(offset, data, bytes);
+}
+
+SINEW_INLINE cl_mem shared_handle(storage& of) { return of.memory().handle(); }
+
+SINEW_INLINE cl_mem exclusive_handle(storage_ref& of) {
+  if (of.use_count() > 1) {
+    device& on = of->owner();
+    buffer copy = on.allocate(of->bytes());
+    on.copy(of->memory(), copy, of->bytes());
+    of = std::make_shared<storage>(on, std::move(copy));
+  }
+  of->expose();
+  return of->memory().handle();
+}
+
+}  // namespace sinew::detail

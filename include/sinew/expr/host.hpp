@@ -1,0 +1,109 @@
+// Reading on the host, and printing. These are the calls that wait for the device.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <iosfwd>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sinew/expr/tensor.hpp"
+
+namespace sinew {
+namespace detail {
+
+/// `e` as a run of stored elements, computed only if it is not one already.
+template <class E>
+auto stored(const E& e) {
+  if constexpr (is_leaf<E>) {
+    return e;
+  } else if constexpr (requires { requires is_leaf<typename E::node_type>; }) {
+    return e.to_node();
+  } else {
+    return container_for<E>(e).to_node();
+  }
+}
+
+template <class Leaf>
+void download(const Leaf& from, value_t<Leaf>* to, bool by_element) {
+  const snapshot& source = from.source();
+  if (source.node >= 0) (void)container_for<Leaf>(from);  // Throws: it is from a finished region.
+  const auto size = static_cast<std::size_t>(from.size());
+  if (size == 0 || !source.data) return (void)std::fill_n(to, size, value_t<Leaf>());
+  (by_element ? read_element : read_bytes)(
+      *source.data, static_cast<std::size_t>(from.offset()) * sizeof *to, to, size * sizeof *to);
+}
+
+template <class E>
+value_t<E> host_value(const E& e) {
+  require_host("reading a value");
+  value_t<E> value{};
+  download(stored(e), &value, true);
+  return value;
+}
+
+template <class E>
+std::string text_of(const E& e, std::string_view specification) {
+  require_host("printing");
+  const auto values = host_array<value_t<E>>(e.size());
+  download(stored(e), values.get(), E::rank == 0);
+  return array_text(type_of<value_t<E>>, e.shape(), values.get(), specification);
+}
+
+}  // namespace detail
+
+/// Copies the elements of `e`, in row-major order, to a contiguous range of the same size.
+template <expression E, std::ranges::contiguous_range Range>
+void copy_to(const E& e, Range&& to) {
+  detail::require_host("copy_to");
+  using T = std::ranges::range_value_t<Range>;
+  const std::int64_t size = std::ranges::ssize(to);
+  if (size != e.size())
+    detail::refuse_shapes("copy_to", "an array of shape {} does not fit a range of length {}.",
+                          e.shape(), {&size, 1});
+  if constexpr (std::is_same_v<T, detail::value_t<E>>) {
+    detail::download(detail::stored(e), std::ranges::data(to), false);
+  } else {
+    copy_to(cast<T>(e), to);
+  }
+}
+
+/// The elements of `e`, in row-major order.
+template <expression E>
+std::vector<detail::value_t<E>> to_vector(const E& e) {
+  detail::require_host("to_vector");
+  const auto values = detail::stored(e);
+  if constexpr (std::is_same_v<detail::value_t<E>, bool>) {
+    const auto unpacked = detail::host_array<bool>(e.size());
+    detail::download(values, unpacked.get(), false);
+    return {unpacked.get(), unpacked.get() + e.size()};
+  } else {
+    std::vector<detail::value_t<E>> all(static_cast<std::size_t>(e.size()));
+    detail::download(values, all.data(), false);
+    return all;
+  }
+}
+
+template <class Traits, expression E>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const E& e) {
+  return out << detail::text_of(e, "");
+}
+
+}  // namespace sinew
+
+/// Prints an array in nested brackets. A format specification applies to each element.
+template <sinew::expression E>
+struct fmt::formatter<E, char> {
+  std::string_view specification;
+
+  constexpr auto parse(format_parse_context& context) {
+    const auto* const end = std::find(context.begin(), context.end(), '}');
+    specification = {context.begin(), end};
+    return end;
+  }
+
+  auto format(const E& e, format_context& context) const {
+    return fmt::format_to(context.out(), "{}", sinew::detail::text_of(e, specification));
+  }
+};

@@ -1,0 +1,333 @@
+// Typed expression nodes. A node's type carries its element type and static extents, and a node
+// does little else than write itself onto a tape.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "sinew/exec/statement.hpp"
+#include "sinew/expr/shape.hpp"
+
+namespace sinew {
+
+/// The base of every container and expression, through which C++ finds this namespace's functions.
+struct expression_base {};
+
+/// A container or a lazy expression.
+template <class E>
+concept expression = std::is_base_of_v<expression_base, std::remove_cvref_t<E>>;
+
+template <class E>
+concept plain_number = std::is_arithmetic_v<std::remove_cvref_t<E>>;
+
+/// What an elementwise operation takes.
+template <class E>
+concept operand = expression<E> || plain_number<E>;
+
+template <class E, int Rank>
+concept expression_of_rank = expression<E> && std::remove_cvref_t<E>::rank == Rank;
+template <class E>
+concept scalar_like = expression_of_rank<E, 0>;
+template <class E>
+concept vector_like = expression_of_rank<E, 1>;
+template <class E>
+concept matrix_like = expression_of_rank<E, 2>;
+
+template <element T, int Rank>
+class expr;
+
+namespace detail {
+
+template <class E>
+struct traits_of {
+  using type = E;
+  static constexpr extents shape{};
+};
+template <expression E>
+struct traits_of<E> {
+  using type = typename E::value_type;
+  static constexpr extents shape = E::static_shape;
+};
+
+template <class E>
+using value_t = typename traits_of<std::remove_cvref_t<E>>::type;
+template <class E>
+inline constexpr extents static_shape_v = traits_of<std::remove_cvref_t<E>>::shape;
+template <class E>
+inline constexpr int rank_v = static_shape_v<E>.rank;
+
+/// A host or device integer.
+template <class E>
+concept integer_operand =
+    operand<E> && std::is_integral_v<value_t<E>> && !std::is_same_v<value_t<E>, bool>;
+
+template <operand E>
+extents shape_of(const E& e) {
+  if constexpr (expression<E>) {
+    return extents_view(e.shape());
+  } else {
+    return {};
+  }
+}
+
+/// What containers and expressions have in common. The members that build on other expressions
+/// call functions of later headers.
+template <class Derived, class T, extents Static>
+class array_interface : public expression_base {
+ public:
+  using value_type = T;
+  static constexpr int rank = Static.rank;
+  static constexpr extents static_shape = Static;
+
+  [[nodiscard]] const shape_of_rank<rank>& shape() const { return shape_; }
+  [[nodiscard]] std::int64_t size() const { return product(shape_); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] std::int64_t rows() const requires(rank >= 1) { return shape_[0]; }
+  [[nodiscard]] std::int64_t cols() const requires(rank >= 2) { return shape_[1]; }
+
+  /// Reads the one element on the host.
+  [[nodiscard]] T value() const {
+    static_assert(rank == 0,
+                  "value() reads a single element: index or reduce first, or use to_vector(e)");
+    return host_value(self());
+  }
+  operator T() const requires(rank == 0) { return value(); }  // NOLINT(*-explicit-*)
+
+  /// Along the first axis: one row for an integer, and a gather for an integer expression.
+  template <class Index>
+  auto operator[](Index&& index) const& {
+    return subscript(self(), std::forward<Index>(index));
+  }
+  template <class Index>
+  auto operator[](Index&& index) & {
+    return subscript(self(), std::forward<Index>(index));
+  }
+  template <class Index>
+  auto operator[](Index&& index) && {
+    return subscript(std::move(self()), std::forward<Index>(index));
+  }
+
+  /// With a last axis of 1, so that it broadcasts one value to each row.
+  [[nodiscard]] auto as_column() const& {
+    return with_unit_axis(self(), std::integral_constant<int, rank>());
+  }
+  [[nodiscard]] auto as_column() && {
+    return with_unit_axis(std::move(self()), std::integral_constant<int, rank>());
+  }
+  /// With a first axis of 1.
+  [[nodiscard]] auto as_row() const& {
+    return with_unit_axis(self(), std::integral_constant<int, 0>());
+  }
+  [[nodiscard]] auto as_row() && {
+    return with_unit_axis(std::move(self()), std::integral_constant<int, 0>());
+  }
+
+ protected:
+  explicit array_interface(const extents& shape) {
+    std::copy_n(shape.at.begin(), rank, shape_.begin());
+  }
+
+  shape_of_rank<rank> shape_{};
+
+ private:
+  [[nodiscard]] const Derived& self() const { return static_cast<const Derived&>(*this); }
+  Derived& self() { return static_cast<Derived&>(*this); }
+};
+
+/// A kernel argument. A bound has the element type `index`, and a range that the planner may use.
+template <class T, bool Bound = false>
+class number_node : public array_interface<number_node<T, Bound>, T, extents{}> {
+ public:
+  static constexpr int weight = 1;
+
+  explicit number_node(T value, shape_of_rank<Bound ? 3 : 0> range = {})
+      : number_node::array_interface({}), range_(range) {
+    std::memcpy(&bytes_, &value, sizeof value);
+  }
+
+  int record(recorder& tape, bool /*temporary*/) const {
+    return tape.number(identity_, Bound ? element_type::index : type_of<T>, bytes_, range_);
+  }
+
+ private:
+  std::int64_t bytes_ = 0;
+  std::uint64_t identity_ = new_identity();
+  [[no_unique_address]] shape_of_rank<Bound ? 3 : 0> range_;
+};
+
+/// An offset of `units` times `unit`, where `units` lies in [least, greatest].
+inline auto bound(std::int64_t units, std::int64_t least, std::int64_t greatest,
+                  std::int64_t unit = 1) {
+  return number_node<std::int64_t, true>(units, {least, greatest, unit});
+}
+
+template <std::size_t At, class Operand>
+struct held {
+  Operand operand;
+};
+
+template <class Indices, class... Operands>
+struct operand_pack;
+
+template <std::size_t... At, class... Operands>
+struct operand_pack<std::index_sequence<At...>, Operands...> : held<At, Operands>... {
+  template <bool Place>
+  std::array<int, sizeof...(At)> record([[maybe_unused]] recorder& tape,
+                                        [[maybe_unused]] bool temporary) const {
+    return {record_one < Place && At == 0 > (held<At, Operands>::operand, tape, temporary)...};
+  }
+
+  template <bool Place, class Operand>
+  static int record_one(const Operand& each, recorder& tape, bool temporary) {
+    if constexpr (Place) {
+      return each.record_place(tape);
+    } else {
+      return each.record(tape, temporary);
+    }
+  }
+};
+
+/// Any node of the graph, with its operands by value.
+template <node_kind Kind, class T, extents Static, std::size_t Parameters, class... Operands>
+class lazy_node
+    : public array_interface<lazy_node<Kind, T, Static, Parameters, Operands...>, T, Static> {
+ public:
+  static constexpr int weight = (1 + ... + Operands::weight);
+
+  lazy_node(const extents& shape, const std::array<std::int64_t, Parameters>& parameters,
+            Operands... operands)
+      : lazy_node::array_interface(shape),
+        parameters_(parameters),
+        operands_{{std::move(operands)}...} {}
+  lazy_node(const lazy_node&) = default;
+  lazy_node(lazy_node&&) noexcept = default;
+  ~lazy_node() = default;
+  /// An expression is read-only. Assign to a container, or hold expressions in `expr<T, Rank>`.
+  lazy_node& operator=(const lazy_node&) = delete;
+
+  /// Writes the node, and gives its number. It is `temporary` if it dies with the statement.
+  int record(recorder& tape, bool temporary) const {
+    return tape.add(Kind, type_of<T>, this->shape_,
+                    operands_.template record<false>(tape, temporary), parameters_);
+  }
+
+  /// Writes a view as the place of a write.
+  int record_place(recorder& tape) const {
+    return tape.add(Kind, type_of<T>, this->shape_, operands_.template record<true>(tape, true),
+                    parameters_);
+  }
+
+ private:
+  std::array<std::int64_t, Parameters> parameters_;
+  operand_pack<std::index_sequence_for<Operands...>, Operands...> operands_;
+};
+
+template <node_kind Kind, class T, extents Static, std::size_t Parameters = 0, class... Operands>
+auto make_node(const extents& shape, const std::array<std::int64_t, Parameters>& parameters,
+               Operands... operands) {
+  return lazy_node<Kind, T, Static, Parameters, Operands...>(shape, parameters,
+                                                             std::move(operands)...);
+}
+
+template <class... Values>
+constexpr std::array<std::int64_t, sizeof...(Values)> parameters(Values... values) {
+  return {static_cast<std::int64_t>(values)...};
+}
+
+/// A number of the library's own, which is written into the source.
+template <element T>
+auto literal(T value) {
+  return make_node<node_kind::constant, T, extents{}>({}, parameters(to_word(value)));
+}
+
+/// A container's value, or a run of whole rows of it that host indices chose.
+template <class T, extents Static>
+class leaf : public array_interface<leaf<T, Static>, T, Static> {
+ public:
+  static constexpr int weight = 1;
+
+  leaf(snapshot value, const extents& shape)
+      : leaf(std::move(value), shape, 0, product(shape.view())) {}
+  leaf(snapshot value, const extents& shape, std::int64_t offset, std::int64_t total)
+      : leaf::array_interface(shape), value_(std::move(value)), offset_(offset), total_(total) {}
+  leaf(const leaf&) = default;
+  leaf(leaf&&) noexcept = default;
+  ~leaf() = default;
+  leaf& operator=(const leaf&) = delete;
+
+  [[nodiscard]] const snapshot& source() const { return value_; }
+  [[nodiscard]] std::int64_t offset() const { return offset_; }
+  [[nodiscard]] bool is_whole() const { return total_ == this->size(); }
+
+  auto row(std::int64_t index) && {
+    const extents rest = extents(this->shape_).without(1);
+    return leaf<T, Static.without(1)>(std::move(value_), rest,
+                                      offset_ + index * product(rest.view()), total_);
+  }
+
+  int record(recorder& tape, bool temporary) const {
+    if (is_whole()) return tape.read(value_, type_of<T>, this->shape_, temporary);
+    return part_of(tape, tape.read(value_, type_of<T>, {&total_, 1}, temporary));
+  }
+
+  int record_place(recorder& tape) const {
+    tape.count_temporary(value_);
+    if (is_whole()) return tape.add(node_kind::placeholder, type_of<T>, this->shape_, {}, {0});
+    return part_of(tape, tape.add(node_kind::placeholder, type_of<T>, {&total_, 1}, {}, {0}));
+  }
+
+ private:
+  int part_of(recorder& tape, int all) const {
+    const std::int64_t length = this->size();
+    const int first = tape.number(identity_, element_type::index, offset_ / length,
+                                  parameters(0, total_ / length - 1, length));
+    const int part = tape.add(node_kind::range, type_of<T>, {&length, 1}, {all, first},
+                              {0, 1, static_cast<int>(border_kind::none)});
+    return tape.add(node_kind::reshape, type_of<T>, this->shape_, {part});
+  }
+
+  snapshot value_;
+  std::int64_t offset_;
+  std::int64_t total_;
+  std::uint64_t identity_ = is_whole() ? 0 : new_identity();
+};
+
+template <class E>
+inline constexpr bool is_leaf = false;
+template <class T, extents Static>
+inline constexpr bool is_leaf<leaf<T, Static>> = true;
+
+/// A tree past this many nodes is erased when it becomes an operand, so that chains of `auto`
+/// blow up neither compile time nor size.
+inline constexpr int heaviest_typed = 32;
+
+/// `e` as a node that owns its value. A plain number takes the type `T`.
+template <class T = void, class E>
+auto as_node(E&& e) {
+  using plain = std::remove_cvref_t<E>;
+  if constexpr (plain_number<E>) {
+    using type = std::conditional_t<std::is_void_v<T>, plain, T>;
+    return number_node<type>(static_cast<type>(e));
+  } else if constexpr (requires { typename plain::node_type; }) {
+    return std::forward<E>(e).to_node();
+  } else if constexpr (plain::weight > heaviest_typed) {
+    return expr<value_t<E>, rank_v<E>>(std::forward<E>(e));
+  } else {
+    return plain(std::forward<E>(e));
+  }
+}
+
+/// Records `e`, which the statement may count as dying with it unless it has a name.
+template <class E>
+int record(E&& e, recorder& tape) {
+  if constexpr (requires { e.record(tape, true); }) {
+    return e.record(tape,
+                    !std::is_lvalue_reference_v<E> && !std::is_const_v<std::remove_reference_t<E>>);
+  } else {
+    return e.record_value(tape);
+  }
+}
+
+}  // namespace detail
+}  // namespace sinew

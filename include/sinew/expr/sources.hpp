@@ -1,0 +1,123 @@
+// Lazy sources: arrays that are formulas of their positions, and take no memory.
+#pragma once
+
+#include "sinew/expr/elementwise.hpp"
+
+namespace sinew {
+namespace detail {
+
+template <class... N>
+extents given_shape(const char* operation, N... all) {
+  const extents shape{static_cast<std::int64_t>(all)...};
+  check_shape(operation, shape.view());
+  return shape;
+}
+
+/// Each element's place in row-major order.
+template <class T, extents Static>
+auto positions(const extents& shape) {
+  return make_node<node_kind::position, T, Static>(shape, {});
+}
+
+/// 64 random bits for each element, from the seed and the element's position alone.
+template <class Seed, class... N>
+auto random_words(const char* name, Seed&& seed, N... all) {
+  static_assert(integer_operand<Seed> && rank_v<Seed> == 0,
+                "a seed is a single integer, on the host or on the device");
+  return elementwise<operation::random_word>(
+      operand_as<std::uint64_t>(std::forward<Seed>(seed)),
+      positions<std::uint64_t, extents::unknown(sizeof...(N))>(given_shape(name, all...)));
+}
+
+/// The top bits of `words`, as a multiple of `T`'s precision in [0, 1).
+template <class T, class Words>
+auto unit_interval(Words&& words) {
+  static_assert(
+      std::is_floating_point_v<T>,
+      "random numbers are float or double: for whole ones use integers(seed, from, to, n)");
+  constexpr int digits = std::numeric_limits<T>::digits;
+  using bits = std::conditional_t < digits<32, std::int32_t, std::int64_t>;
+  return cast<T>(cast<bits>(std::forward<Words>(words) >> literal<std::uint64_t>(64 - digits))) *
+         literal(T{1} / static_cast<T>(std::int64_t{1} << digits));
+}
+
+}  // namespace detail
+
+/// 0, 1, ..., n - 1.
+template <element T = std::int64_t>
+auto iota(std::int64_t n) {
+  return detail::positions<T, detail::extents{dynamic}>(detail::given_shape("iota", n));
+}
+
+/// `value` in each element.
+template <element T, operand Value, std::integral... N>
+auto full(Value&& value, N... extents) {
+  static_assert(detail::rank_v<Value> == 0, "full repeats a single value");
+  return detail::make_node<detail::node_kind::copy, T, detail::extents::unknown(sizeof...(N))>(
+      detail::given_shape("full", extents...), {},
+      detail::operand_as<T>(std::forward<Value>(value)));
+}
+
+/// `n` evenly spaced values, the first `from` and the last `to`.
+template <element T = float>
+auto linspace(double from, double to, std::int64_t n) {
+  using real = detail::floating_t<T>;
+  const double step = n > 1 ? (to - from) / static_cast<double>(n - 1) : 0;
+  // Each half counts from its own end, so both ends are exact.
+  return cast<T>(where(iota(n) < (n + 1) / 2, fma(iota<real>(n), step, from),
+                       fma(cast<real>(iota(n) - (n - 1)), step, to)));
+}
+
+/// A seed for a stream that is independent of `seed`'s and of those for other values of `t`.
+template <detail::integer_operand Seed, detail::integer_operand Step>
+auto seed_of(Seed&& seed, Step&& t) {
+  // The complement keeps these seeds apart from the words of the stream `seed` itself.
+  return detail::elementwise<detail::operation::random_word>(
+      cast<std::uint64_t>(detail::operand_as<std::uint64_t>(std::forward<Seed>(seed))),
+      ~cast<std::uint64_t>(detail::operand_as<std::uint64_t>(std::forward<Step>(t))));
+}
+
+/// Random numbers in [0, 1).
+template <element T = float, class Seed, std::integral... N>
+auto uniform(Seed&& seed, N... extents) {
+  return detail::unit_interval<T>(
+      detail::random_words("uniform", std::forward<Seed>(seed), extents...));
+}
+
+/// Random numbers of mean 0 and variance 1, by Box and Muller's transform.
+template <element T = float, class Seed, std::integral... N>
+auto normal(Seed&& seed, N... extents) {
+  using detail::literal;
+  auto words = detail::random_words("normal", std::forward<Seed>(seed), extents...);
+  auto radius = sqrt(literal(T{-2}) * log(literal(T{1}) - detail::unit_interval<T>(words)));
+  // A float leaves the low half of each word for the angle.
+  auto more = [&] {
+    if constexpr (std::is_same_v<T, float>) {
+      return std::move(words) << literal<std::uint64_t>(32);
+    } else {
+      return detail::elementwise<detail::operation::random_word>(literal<std::uint64_t>(0),
+                                                                 std::move(words));
+    }
+  }();
+  return std::move(radius) * detail::elementwise<detail::operation::cospi>(
+                                 literal(T{2}) * detail::unit_interval<T>(std::move(more)));
+}
+
+/// Random integers in [from, to).
+template <class Seed, detail::integer_operand From, detail::integer_operand To, std::integral... N>
+auto integers(Seed&& seed, From&& from, To&& to, N... extents) {
+  if constexpr (plain_number<From> && plain_number<To>) {
+    const auto low = static_cast<std::int64_t>(from);
+    const auto high = static_cast<std::int64_t>(to);
+    if (low >= high)
+      detail::refuse_numbers("integers", "there is no integer in [{}, {}).", low, high);
+  }
+  auto first = cast<std::int64_t>(detail::operand_as<std::int64_t>(std::forward<From>(from)));
+  auto count = cast<std::uint64_t>(detail::operand_as<std::int64_t>(std::forward<To>(to)) - first);
+  return std::move(first) +
+         cast<std::int64_t>(detail::elementwise<detail::operation::high_product>(
+             detail::random_words("integers", std::forward<Seed>(seed), extents...),
+             std::move(count)));
+}
+
+}  // namespace sinew
