@@ -1,0 +1,236 @@
+// UbiSOM (Silva and Marques, 2015): a self-organising map for endless streams, which steers its
+// own learning rate and radius. docs/ubisom.md has the equations.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdint>
+
+#include "sinew/algorithms/map_scores.hpp"
+#include "sinew/sinew.hpp"
+
+namespace sinew {
+
+struct ubisom_options {
+  std::int64_t rows = 20;
+  std::int64_t cols = 40;
+  double initial_rate = 0.1;
+  double final_rate = 0.08;
+  /// Radii are shares of the grid's diagonal.
+  double initial_radius = 0.6;
+  double final_radius = 0.2;
+  /// The steps that ordering takes, and that error and utility are averaged over.
+  std::int64_t window = 2000;
+  /// The weight of the error in the drift; the utility has the rest.
+  double beta = 0.8;
+  /// Distances are divided by this. 0 stands for the root of the number of features.
+  double omega = 0;
+  std::uint64_t seed = 0;
+  bool track_topographic_error = false;
+};
+
+/// One entry for each step of a call to `train`.
+struct ubisom_trace {
+  vector<std::int64_t> winner;
+  vector<bool> ordering;
+  vector<float> rate, radius, error, utility, drift;
+  vector<float> topographic_error;  ///< empty unless it is tracked
+};
+
+/// All that training carries from step to step. Only `steps` grows without bound.
+struct ubisom_state {
+  matrix<float> map;
+  vector<std::int32_t> age;  ///< the steps since each unit last moved, up to one past the window
+  scalar<std::int64_t> steps;
+  scalar<bool> ordering;
+  /// While ordering, its steps so far; while learning, the run of steps with a high drift.
+  scalar<std::int32_t> streak;
+  scalar<float> reference;
+  // The windows hold integers, so their running sums never gather rounding error.
+  scalar<std::int32_t> slot, filled;
+  vector<std::int64_t> errors, utilities, faults;
+  scalar<std::int64_t> error_sum, utility_sum, fault_sum;
+
+  /// Calls `f(name, container)` for each member.
+  template <class F>
+  void visit(F&& f) {
+    each_of(*this, f);
+  }
+  template <class F>
+  void visit(F&& f) const {
+    each_of(*this, f);
+  }
+
+ private:
+  static void each_of(auto& s, auto& f) {
+    f("map", s.map), f("age", s.age), f("steps", s.steps), f("ordering", s.ordering);
+    f("streak", s.streak), f("reference", s.reference), f("slot", s.slot), f("filled", s.filled);
+    f("errors", s.errors), f("utilities", s.utilities), f("faults", s.faults);
+    f("error_sum", s.error_sum), f("utility_sum", s.utility_sum), f("fault_sum", s.fault_sum);
+  }
+};
+
+class ubisom {
+ public:
+  static constexpr std::int64_t longest_window = std::int64_t{1} << 24;
+  static constexpr std::int64_t most_units = std::int64_t{1} << 24;
+
+  /// A uniform random map in [0, 1], about to start ordering.
+  explicit ubisom(std::int64_t features, const ubisom_options& options = {})
+      : options_(checked(features, options)) {
+    const std::int64_t units = options.rows * options.cols;
+    grid_ = stack<1>(iota(units) / options.cols, iota(units) % options.cols);
+    state_.map = uniform<float>(options.seed, units, features);
+    state_.age = vector<std::int32_t>(units);
+    state_.ordering = true;
+    state_.errors = vector<std::int64_t>(options.window);
+    state_.utilities = vector<std::int64_t>(options.window);
+    state_.faults = vector<std::int64_t>(options.window);
+  }
+
+  /// Takes one step for each row of `batch`. Batches of any size give the same map.
+  ubisom_trace train(const matrix<float>& batch) {
+    if (batch.cols() != features()) {
+      throw shape_error(fmt::format("ubisom::train: the map has {} features, and the batch {}.",
+                                    features(), batch.cols()));
+    }
+    const std::int64_t n = batch.rows();
+    const auto floats = [&] { return vector<float>(n); };
+    ubisom_trace trace{vector<std::int64_t>(n),
+                       vector<bool>(n),
+                       floats(),
+                       floats(),
+                       floats(),
+                       floats(),
+                       floats(),
+                       vector<float>(options_.track_topographic_error ? n : 0)};
+    if (n > 0) loop(n, [&](auto t) { step(batch[t], trace, t); });
+    return trace;
+  }
+
+  /// A unit a row: unit `row * cols + col` of the grid.
+  [[nodiscard]] const matrix<float>& map() const { return state_.map; }
+
+  /// Changes the units, and nothing else.
+  void set_map(const matrix<float>& map) {
+    ubisom_state changed = state_;
+    changed.map = map;
+    restore(changed);
+  }
+
+  [[nodiscard]] const ubisom_state& state() const { return state_; }
+
+  /// Goes on from the state of a map with the same sizes.
+  void restore(const ubisom_state& state) {
+    const std::int64_t window = options_.window;
+    if (state.map.shape() != map().shape() || state.age.size() != map().rows() ||
+        state.errors.size() != window || state.utilities.size() != window ||
+        state.faults.size() != window) {
+      throw shape_error(fmt::format(
+          "ubisom: expected {} units of {} features and a window of {}, and got {} of {} and {}.",
+          map().rows(), features(), window, state.map.rows(), state.map.cols(),
+          state.errors.size()));
+    }
+    state_ = state;
+  }
+
+  [[nodiscard]] const ubisom_options& options() const { return options_; }
+  [[nodiscard]] std::int64_t features() const { return map().cols(); }
+  [[nodiscard]] std::int64_t steps() const { return state_.steps; }
+  [[nodiscard]] bool ordering() const { return state_.ordering; }
+
+ private:
+  /// An error enters its window as a whole number of these.
+  static constexpr double error_unit = 0x1p-32;
+  /// A unit that would feel less of the winner's pull than this stays where it is.
+  static constexpr double least_pull = 0.01;
+
+  void step(const expr<float, 1>& x, ubisom_trace& trace, const expr<std::int64_t, 0>& t) {
+    const ubisom_options& o = options_;
+    ubisom_state& s = state_;
+    const auto window = static_cast<std::int32_t>(o.window);
+    const double omega = o.omega > 0 ? o.omega : std::sqrt(static_cast<double>(features()));
+    const double diagonal =
+        std::hypot(static_cast<double>(o.rows - 1), static_cast<double>(o.cols - 1));
+
+    const auto pull = x - s.map;
+    const vector<float> distances = sum<1>(square(pull));
+    const scalar<std::int64_t> winner = argmin(distances);
+
+    s.filled = minimum(s.filled + 1, window);
+    const auto units_of_error =
+        minimum(sqrt(min(distances)) * (1 / (omega * error_unit)), 0x1p62 / window);
+    const scalar<float> error = window_mean(s.errors, s.error_sum, units_of_error) * error_unit;
+    const scalar<float> utility =
+        window_mean(s.utilities, s.utility_sum, count(s.age <= window)) / s.map.rows();
+    const scalar<float> drift = o.beta * error + (1 - o.beta) * (1 - utility);
+    if (o.track_topographic_error) {
+      const auto second = smallest(distances, 2).indices[1];
+      trace.topographic_error[t] =
+          window_mean(s.faults, s.fault_sum, max(abs(grid_[second] - grid_[winner])) > 1);
+    }
+
+    const auto calm = where(drift < s.reference, drift / s.reference, 1);
+    const auto scheduled = [&](double first, double last) -> scalar<float> {
+      return where(s.ordering, first * exp(s.streak * (std::log(last / first) / (window - 1))),
+                   last * calm);
+    };
+    const scalar<float> rate = scheduled(o.initial_rate, o.final_rate);
+    const scalar<float> radius = scheduled(o.initial_radius, o.final_radius);
+
+    // A radius of 0 leaves the winner alone with h = 1, where infinity would give NaN.
+    const auto sharpness = minimum(1 / square(radius * diagonal), 1e30);
+    const vector<float> h = exp(sum<1>(square(grid_ - grid_[winner])) * -sharpness);
+    s.map += where(h > least_pull, rate * h, 0).as_column() * pull;
+
+    trace.winner[t] = winner;
+    trace.ordering[t] = s.ordering;
+    trace.rate[t] = rate;
+    trace.radius[t] = radius;
+    trace.error[t] = error;
+    trace.utility[t] = utility;
+    trace.drift[t] = drift;
+
+    const auto streak = where(s.ordering || drift >= s.reference, s.streak + 1, 0);
+    const scalar<bool> switches = streak == window;
+    s.age = where(switches && !s.ordering, 0, where(h > least_pull, 1, minimum(s.age, window) + 1));
+    s.reference = where(switches && s.ordering, drift, s.reference);
+    s.ordering ^= switches;
+    s.streak = where(switches, 0, streak);
+    s.slot = where(s.slot + 1 == window, 0, s.slot + 1);
+    s.steps += 1;
+  }
+
+  /// Puts `value` into a window, and gives the window's mean.
+  expr<float, 0> window_mean(vector<std::int64_t>& window, scalar<std::int64_t>& total,
+                             const expr<std::int64_t, 0>& value) const {
+    total += value - window[state_.slot];
+    window[state_.slot] = value;
+    return cast<float>(total) / state_.filled;
+  }
+
+  static const ubisom_options& checked(std::int64_t features, const ubisom_options& o) {
+    const auto require = [](bool holds, const char* what, auto value) {
+      if (!holds) throw error(fmt::format("ubisom: {}, not {}.", what, value));
+    };
+    require(features >= 1, "there must be at least 1 feature", features);
+    require(o.rows >= 1 && o.cols >= 1 && o.rows <= most_units / o.cols,
+            "the grid must have 1 to 2^24 units", fmt::format("{} x {}", o.rows, o.cols));
+    require(o.window >= 2 && o.window <= longest_window, "the window must be 2 to 2^24 steps",
+            o.window);
+    for (const double rate : {o.initial_rate, o.final_rate})
+      require(rate > 0 && rate <= 1, "a rate must lie in (0, 1]", rate);
+    for (const double radius : {o.initial_radius, o.final_radius})
+      require(radius > 0 && radius <= 1, "a radius must lie in (0, 1]", radius);
+    require(o.beta >= 0 && o.beta <= 1, "beta must lie in [0, 1]", o.beta);
+    require(o.omega >= 0 && std::isfinite(o.omega), "omega must be a positive number", o.omega);
+    return o;
+  }
+
+  ubisom_options options_;
+  matrix<float> grid_;  ///< each unit's row and column
+  ubisom_state state_;
+};
+
+}  // namespace sinew
