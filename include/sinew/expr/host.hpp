@@ -77,7 +77,7 @@ std::vector<detail::value_t<E>> to_vector(const E& e) {
   if constexpr (std::is_same_v<detail::value_t<E>, bool>) {
     const auto unpacked = detail::host_array<bool>(e.size());
     detail::download(values, unpacked.get(), false);
-    return {unpacked.get(), unpacked.get() + e.size()};
+    return std::vector<bool>(unpacked.get(), unpacked.get() + e.size());
   } else {
     std::vector<detail::value_t<E>> all(static_cast<std::size_t>(e.size()));
     detail::download(values, all.data(), false);
