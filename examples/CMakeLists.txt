@@ -8,3 +8,4 @@ function(sinew_program name)
 endfunction()
 
 sinew_program(sinew-info)
+sinew_program(ubisom)

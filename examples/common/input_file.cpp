@@ -19,7 +19,7 @@ namespace {
 // A signal may reach another thread and leave this one waiting, so it wakes to look.
 constexpr int interrupt_check_ms = 100;
 
-constexpr std::size_t block_bytes = 1 << 20;
+constexpr std::size_t growth_bytes = 1 << 20;
 
 }  // namespace
 
@@ -57,7 +57,7 @@ std::string input_file::read_up_to(std::size_t limit) {
   std::string bytes;
   for (std::size_t count = 1; count != 0 && bytes.size() < limit;) {
     const std::size_t filled = bytes.size();
-    bytes.resize(filled + std::min(block_bytes, limit - filled));
+    bytes.resize(filled + std::min(growth_bytes, limit - filled));
     count = read(std::span(bytes).subspan(filled));
     bytes.resize(filled + count);
   }

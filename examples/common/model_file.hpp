@@ -28,12 +28,12 @@ class model_file {
   void save(const std::filesystem::path& path) const;
 
   template <class T>
-  void put_array(const std::string& name, std::vector<std::int64_t> shape,
+  void put_array(const std::string& name, const std::vector<std::int64_t>& shape,
                  const std::vector<T>& values) {
     const std::vector<stored<T>> elements(values.begin(), values.end());
     const auto* bytes = reinterpret_cast<const char*>(elements.data());
     arrays_[name] = {.type = std::string(type_name<T>()),
-                     .shape = std::move(shape),
+                     .shape = shape,
                      .bytes = {bytes, bytes + elements.size() * sizeof(stored<T>)}};
   }
 

@@ -2,9 +2,6 @@
 // `visit(f)` calls `f(name, container)` for each of its containers.
 #pragma once
 
-#include <algorithm>
-#include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -30,11 +27,7 @@ template <class State>
 void load_state(const model_file& file, State& state) {
   state.visit([&]<class Container>(const std::string& name, Container& container) {
     using element = typename Container::value_type;
-    const auto values = file.array<element>("state." + name, extents_of(container));
-    // std::vector<bool> is not contiguous.
-    const auto flat = std::make_unique<element[]>(values.size());  // NOLINT(*-avoid-c-arrays)
-    std::copy(values.begin(), values.end(), flat.get());
-    container.assign(std::span<const element>(flat.get(), values.size()));
+    container.assign(file.array<element>("state." + name, extents_of(container)));
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <numeric>
 
@@ -19,6 +20,10 @@ constexpr std::int64_t most_discs_a_side = 100;
 // A column with more labels than this holds identifiers; the later ones are counted together.
 constexpr std::size_t most_labels = 1000;
 constexpr std::size_t most_table_rows = 40;
+
+// A map's corners collect many times the usual hits, and would shrink every other disc to a dot.
+// So the busiest one cell in this many is drawn at full size.
+constexpr std::size_t cells_per_full_disc = 20;
 
 constexpr double cell_size = 20;
 constexpr double smallest_radius = 2.5, largest_radius = 9.6;
@@ -89,6 +94,13 @@ std::vector<std::size_t> hit_map::labels_in_order() const {
   return order;
 }
 
+std::int64_t hit_map::hits_of_full_disc() const {
+  std::vector<std::int64_t> totals{1};
+  for (const auto& [block, hits] : hits_) totals.push_back(total_of(hits));
+  std::sort(totals.begin(), totals.end(), std::greater());
+  return totals[totals.size() / cells_per_full_disc];
+}
+
 html hit_map::picture() const {
   std::vector<std::string_view> colours(names_.size(), other_colour);
   std::string legend;
@@ -99,14 +111,14 @@ html hit_map::picture() const {
   }
   if (order.size() > category_colours.size()) legend += legend_entry(other_colour, "others");
 
-  std::int64_t most = 0;
-  for (const auto& [block, hits] : hits_) most = std::max(most, total_of(hits));
+  const std::int64_t full = hits_of_full_disc();
   std::string discs;
   for (const auto& [block, hits] : hits_) {
     std::map<std::string_view, std::int64_t> slices;
     for (const auto& [label, count] : hits) slices[colours[label]] += count;
     const std::int64_t total = total_of(hits);
-    const double size = std::sqrt(static_cast<double>(total) / static_cast<double>(most));
+    const double size =
+        std::sqrt(static_cast<double>(std::min(total, full)) / static_cast<double>(full));
     const std::int64_t row = block / blocks_.cols;
     const std::int64_t col = block % blocks_.cols;
     discs += fmt::format(
@@ -118,9 +130,9 @@ html hit_map::picture() const {
   return {fmt::format(
       "<svg viewBox=\"0 0 {0} {1}\" style=\"{2}\" role=\"img\" aria-label=\"Hits\">"
       "<rect width=\"{0}\" height=\"{1}\" fill=\"#f4f5f7\"/>\n{3}</svg>\n"
-      "<ul class=\"legend\">{4}<li>largest disc: {5}</li></ul>\n",
+      "<ul class=\"legend\">{4}<li>a full disc is {5} or more</li></ul>\n",
       static_cast<double>(blocks_.cols) * cell_size, static_cast<double>(blocks_.rows) * cell_size,
-      blocks_.css(), discs, legend, counted(most, "hit"))};
+      blocks_.css(), discs, legend, counted(full, "hit"))};
 }
 
 html hit_map::label_table() const {
@@ -141,7 +153,7 @@ html hit_map::label_table() const {
     rows.push_back(
         {names_[label], with_commas(totals_[label]), fmt::format("{:.0f}%", 100 * share)});
   }
-  const std::vector<std::string> header{"Label", "Observations", "On discs that it leads"};
+  const std::vector<std::string> header{"Label", "Observations", "Share where it is the commonest"};
   return table(header, rows);
 }
 

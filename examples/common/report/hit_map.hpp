@@ -31,6 +31,7 @@ class hit_map {
 
   std::size_t number_of(const std::string& label);
   std::vector<std::size_t> labels_in_order() const;
+  std::int64_t hits_of_full_disc() const;
 
   std::int64_t block_;  // A large grid is drawn in blocks of this many cells a side.
   grid blocks_;

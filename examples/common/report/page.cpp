@@ -22,13 +22,14 @@ footer { font-size: 13px }
   padding: 10px 20px }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 3px 24px 3px 0; text-align: left; vertical-align: top }
-th { color: #565f70; font-weight: normal }
+th { color: #565f70; font-weight: normal; white-space: nowrap }
 .numbers { margin-top: 14px }
 .numbers tr + tr { border-top: 1px solid #eceef2 }
 .numbers :is(th, td) + :is(th, td) { text-align: right }
 .gallery { display: grid; gap: 20px;
   grid-template-columns: repeat(auto-fill, minmax(min(var(--least), 100%), 1fr)) }
 figure { margin: 0 }
+section > figure + figure { margin-top: 18px }
 figcaption { font-size: 14px; font-weight: 600; margin-bottom: 4px }
 svg, .cells { display: block; width: 100% }
 .cells { image-rendering: pixelated }

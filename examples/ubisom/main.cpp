@@ -1,0 +1,111 @@
+// ubisom: trains a self-organising map on a table or an endless stream, and projects data on it.
+#include <cmath>
+
+#include "common/arguments.hpp"
+#include "common/input_error.hpp"
+#include "common/text.hpp"
+#include "ubisom/commands.hpp"
+#include "ubisom/limits.hpp"
+
+namespace app {
+namespace {
+
+std::pair<double, double> parse_schedule(const std::string& text) {
+  const auto ends = parse_pair(text);
+  for (const double end : {ends.first, ends.second}) {
+    if (end <= 0 || end > 1) throw input_error("both numbers must be above 0 and at most 1.");
+  }
+  return ends;
+}
+
+double parse_share(const std::string& text) {
+  const double share = parse_number(text);
+  if (share < 0 || share > 1) throw input_error(in_quotes(text) + " is not from 0 to 1.");
+  return share;
+}
+
+std::pair<double, double> parse_range(const std::string& text) {
+  const auto [low, high] = parse_pair(text);
+  if (low >= high || std::isinf(high - low)) throw input_error("LO must be less than HI.");
+  return {low, high};
+}
+
+void add_map_options(command& to, train_arguments& given) {
+  using text = const std::string&;
+  to.group("The map");
+  to.option({"--rows", "N", "Rows of units (default 20)"},
+            [&](text t) { given.rows = parse_integer(t, 1, max_units); });
+  to.option({"--cols", "N", "Columns of units (default 40)"},
+            [&](text t) { given.cols = parse_integer(t, 1, max_units); });
+  to.option({"--window", "N", "Steps to order in, and to average over (default 2000)"},
+            [&](text t) { given.window = parse_integer(t, 2, max_window); });
+  to.option({"--beta", "X", "Weight of error against utility in the drift (default 0.8)"},
+            [&](text t) { given.beta = parse_share(t); });
+  to.option({"--rate", "I,F", "Initial and final learning rate (default 0.1,0.08)"},
+            [&](text t) { given.rate = parse_schedule(t); });
+  to.option({"--radius", "I,F", "The same for the radius, over the diagonal (default 0.6,0.2)"},
+            [&](text t) { given.radius = parse_schedule(t); });
+
+  to.group("Training");
+  to.option({"--steps", "N", "Draw N rows at random, instead of taking each in order"},
+            [&](text t) { given.steps = parse_integer(t, 1, max_steps); });
+  to.path({"--init", "MAP.csv", "Start from these units instead of random ones"}, given.init);
+  to.path({"--resume", "MODEL", "Continue a model, with its settings and scaling"}, given.resume);
+  to.exclude("--init", "--resume");
+
+  to.group("Scaling");
+  add_scale_option(to, given.scale, scale_kind::minmax);
+  to.option({"--range", "LO,HI", "Scale this range to [0, 1] in every column"},
+            [&](text t) { given.range = parse_range(t); });
+  to.path({"--range-from", "FILE", "Scale as this table would be scaled"}, given.range_from);
+  to.exclude("--range", "--range-from");
+}
+
+struct arguments {
+  common_options common{"ubisom"};
+  train_arguments train;
+  project_arguments project;
+  std::size_t stream = 0;
+};
+
+void define(command program, arguments& given) {
+  add_common_options(program, given.common);
+
+  command training = program.subcommand(
+      "train", "Train a map on the rows of a table, in order. Ctrl-C stops and saves it.",
+      "ubisom train iris.csv --steps 20000\n  sensor | ubisom train - --range 0,100");
+  training.path({"DATA", "", "A table, or - for standard input"}, given.train.data);
+  add_map_options(training, given.train);
+  add_table_options(training, given.train.table);
+  add_common_options(training, given.common);
+  training.action([&] { train(given.train, given.common); });
+
+  command projecting =
+      program.subcommand("project", "Find each row's nearest unit on a trained map.",
+                         "ubisom project ubisom-out/model new.csv --out projected");
+  projecting.path({"MODEL", "", "The file `model` that train wrote"}, given.project.model);
+  projecting.path({"DATA", "", "A table, or - for standard input"}, given.project.data);
+  add_table_options(projecting, given.project.table);
+  add_common_options(projecting, given.common);
+  projecting.action([&] { project(given.project, given.common); });
+
+  command generating = program.subcommand("generate", "Write a synthetic stream to train on.",
+                                          "ubisom generate clouds --out clouds");
+  generating.option({"STREAM", "", "hepta, clouds, burst, chain or complex"},
+                    [&](const std::string& t) { given.stream = parse_choice(t, stream_names()); });
+  add_common_options(generating, given.common);
+  generating.action([&] { generate(given.stream, given.common); });
+}
+
+}  // namespace
+}  // namespace app
+
+int main(int argc, char** argv) {
+  const app::program_info info{
+      .name = "ubisom",
+      .description = "A self-organising map that keeps learning from a stream as it changes.",
+      .example = "ubisom train iris.csv --steps 20000",
+  };
+  app::arguments given;
+  return app::run_program(argc, argv, info, [&](app::command c) { app::define(c, given); });
+}

@@ -1,0 +1,90 @@
+#include "ubisom/model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/input_error.hpp"
+#include "common/model_file.hpp"
+#include "common/model_state.hpp"
+#include "common/text.hpp"
+#include "ubisom/limits.hpp"
+
+namespace app {
+namespace {
+
+constexpr const char* model_kind = "ubisom";
+
+// A batch is long enough to hide its transfers, and short enough that Ctrl-C is answered within
+// about a second on a CPU.
+constexpr std::int64_t most_batch_rows = 4096;
+constexpr std::int64_t most_batch_updates = 1 << 27;
+
+template <class Options, class F>
+void visit_options(Options& options, F f) {
+  f("options.rows", options.rows);
+  f("options.cols", options.cols);
+  f("options.initial_rate", options.initial_rate);
+  f("options.final_rate", options.final_rate);
+  f("options.initial_radius", options.initial_radius);
+  f("options.final_radius", options.final_radius);
+  f("options.window", options.window);
+  f("options.beta", options.beta);
+  f("options.omega", options.omega);
+  f("options.seed", options.seed);
+  f("options.track_topographic_error", options.track_topographic_error);
+}
+
+}  // namespace
+
+sinew::ubisom make_ubisom(std::int64_t features, const sinew::ubisom_options& options) {
+  const double units = static_cast<double>(options.rows) * static_cast<double>(options.cols);
+  if (units > max_units || units * static_cast<double>(features) > max_map_values) {
+    throw input_error(fmt::format(
+        "a map of {} x {} units with {} is past the limit of {} units and {} values. Lower --rows "
+        "or --cols.",
+        options.rows, options.cols, counted(features, "feature"), with_commas(max_units),
+        with_commas(max_map_values)));
+  }
+  if (options.window > max_window) {
+    throw input_error(fmt::format("the window is past the limit of {}.", with_commas(max_window)));
+  }
+  try {
+    return sinew::ubisom(features, options);
+  } catch (const sinew::device_error&) {
+    throw;
+  } catch (const sinew::out_of_memory&) {
+    throw;
+  } catch (const sinew::error& bad_option) {
+    throw input_error(bad_option.what());
+  }
+}
+
+ubisom_model ubisom_model::load(const std::filesystem::path& path) {
+  const model_file file = model_file::load(path, model_kind);
+  sinew::ubisom_options options;
+  visit_options(options,
+                [&]<class T>(const char* name, T& value) { value = file.number<T>(name); });
+  const std::vector<std::string>& names = file.texts("features");
+  ubisom_model model{make_ubisom(std::ssize(names), options), scaling::load(file, names.size()),
+                     names};
+  sinew::ubisom_state state = model.som.state();
+  load_state(file, state);
+  model.som.restore(state);
+  return model;
+}
+
+void ubisom_model::save(const std::filesystem::path& path) const {
+  model_file file(model_kind);
+  visit_options(som.options(), [&](const char* name, auto value) { file.put_number(name, value); });
+  file.put_texts("features", feature_names);
+  scale.store(file);
+  put_state(file, som.state());
+  file.save(path);
+}
+
+std::int64_t ubisom_model::batch_rows() const {
+  return std::clamp<std::int64_t>(most_batch_updates / som.map().size(), 1, most_batch_rows);
+}
+
+}  // namespace app

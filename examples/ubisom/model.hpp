@@ -1,0 +1,33 @@
+// A UbiSOM with what it takes to feed it a user's data, and its file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "common/report/heat_map.hpp"
+#include "common/scaling.hpp"
+#include "sinew/algorithms/ubisom.hpp"
+
+namespace app {
+
+/// A new map. Throws `input_error` for options that are invalid, or past limits.hpp.
+sinew::ubisom make_ubisom(std::int64_t features, const sinew::ubisom_options& options);
+
+struct ubisom_model {
+  sinew::ubisom som;
+  scaling scale;
+  std::vector<std::string> feature_names;  ///< Empty strings for a table that had no header.
+
+  /// Throws `input_error`.
+  static ubisom_model load(const std::filesystem::path& path);
+  void save(const std::filesystem::path& path) const;
+
+  report::grid grid() const { return {som.options().rows, som.options().cols}; }
+
+  /// How many rows to send to the device at once.
+  std::int64_t batch_rows() const;
+};
+
+}  // namespace app

@@ -1,0 +1,125 @@
+#include "ubisom/setup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/input_error.hpp"
+#include "common/input_file.hpp"
+#include "common/table/cell.hpp"
+#include "common/table/scanned_table.hpp"
+#include "common/text.hpp"
+#include "ubisom/assessment.hpp"
+
+namespace app {
+namespace {
+
+// Calls f(flag, value given, member of `options`) for each setting of the map that was given.
+template <class Options, class F>
+void visit_given(const train_arguments& given, Options& options, F f) {
+  if (given.rows) f("--rows", *given.rows, options.rows);
+  if (given.cols) f("--cols", *given.cols, options.cols);
+  if (given.window) f("--window", *given.window, options.window);
+  if (given.beta) f("--beta", *given.beta, options.beta);
+  if (given.rate) {
+    f("--rate", given.rate->first, options.initial_rate);
+    f("--rate", given.rate->second, options.final_rate);
+  }
+  if (given.radius) {
+    f("--radius", given.radius->first, options.initial_radius);
+    f("--radius", given.radius->second, options.final_radius);
+  }
+}
+
+// The scaling that the flags fix without a look at the data, if they do.
+std::optional<scaling> stated_scaling(const train_arguments& given, scale_kind kind,
+                                      const table_schema& schema, summary& results) {
+  const std::size_t features = schema.features.size();
+  if (given.range) return scaling::of_range(given.range->first, given.range->second, features);
+  if (given.range_from.empty()) {
+    return given.scale == scale_kind::none ? std::optional(scaling::none(features)) : std::nullopt;
+  }
+  table_options options = given.table;
+  options.features = schema.feature_names();
+  column_statistics statistics(features);
+  const scanned_table reference(
+      given.range_from, options,
+      [&](const table_schema&, const row_batch& rows) { statistics.add(rows.values); }, 0);
+  for (const std::string& warning : reference.schema().warnings) results.warn(warning);
+  return scaling(kind, statistics);
+}
+
+void load_units(const std::filesystem::path& path, ubisom_model& model, summary& results) {
+  table_options options;
+  options.features = model.feature_names;
+  options.label = "none";
+  // map.csv repeats the data's names, and names such as wavelengths would pass for a unit.
+  if (std::any_of(options.features.begin(), options.features.end(), could_be_number)) {
+    options.header = true;
+  }
+  const table units = read_table(path, options);
+  for (const std::string& warning : units.schema.warnings) results.warn(warning);
+  const sinew::ubisom_options& map = model.som.options();
+  if (units.rows() != map.rows * map.cols) {
+    throw input_error(fmt::format(
+        "--init: {} has {}, but a map of {} x {} has {}. Give its size with --rows and --cols.",
+        units.schema.source, counted(units.rows(), "row"), map.rows, map.cols,
+        counted(map.rows * map.cols, "unit")));
+  }
+  model.som.set_map(to_device(units, units.schema, model.scale));
+}
+
+}  // namespace
+
+void check_arguments(const train_arguments& given) {
+  if (given.range && given.scale.value_or(scale_kind::minmax) != scale_kind::minmax) {
+    throw input_error("--range goes with --scale minmax only.");
+  }
+  if (!given.range_from.empty() && given.scale == scale_kind::none) {
+    throw input_error("--range-from has no use with --scale none.");
+  }
+  if (!is_standard_input(given.data)) return;
+  if (given.steps) {
+    throw input_error(
+        "--steps draws from a whole table, and standard input is read once, as a stream. Save it "
+        "to a file.");
+  }
+  if (!given.range && given.range_from.empty() && given.scale != scale_kind::none &&
+      given.resume.empty()) {
+    throw input_error(
+        "standard input is read once, so its scaling must be known beforehand. Give --range LO,HI, "
+        "--range-from FILE, --scale none or --resume MODEL.");
+  }
+}
+
+ubisom_model new_model(const train_arguments& given, std::uint64_t seed, const table_schema& schema,
+                       const std::optional<column_statistics>& statistics, summary& results) {
+  sinew::ubisom_options options{.seed = seed};
+  visit_given(given, options, [](const char*, auto value, auto& setting) { setting = value; });
+  const scale_kind kind = given.scale.value_or(scale_kind::minmax);
+  const std::optional<scaling> stated = stated_scaling(given, kind, schema, results);
+  ubisom_model model{make_ubisom(std::ssize(schema.features), options),
+                     stated ? *stated : scaling(kind, statistics.value()), schema.feature_names()};
+  if (!given.init.empty()) load_units(given.init, model, results);
+  return model;
+}
+
+void check_resumable(const ubisom_model& model, const train_arguments& given,
+                     const table_schema& schema, summary& results) {
+  constexpr std::string_view advice =
+      "Leave that out, or start a new model from the old units with --init map.csv.";
+  visit_given(given, model.som.options(), [&](const char* flag, auto value, auto setting) {
+    if (value == setting) return;
+    throw input_error(
+        fmt::format("{} says {}, but the resumed model has {}. {}", flag, value, setting, advice));
+  });
+  const scale_kind kind = given.scale.value_or(model.scale.kind());
+  const std::optional<scaling> stated = stated_scaling(given, kind, schema, results);
+  if (kind != model.scale.kind() || (stated && *stated != model.scale)) {
+    throw input_error(fmt::format(
+        "--scale, --range or --range-from differs from the resumed model's own scaling ({}). {}",
+        model.scale.name(), advice));
+  }
+}
+
+}  // namespace app

@@ -1,0 +1,65 @@
+#include "ubisom/trainer.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
+#include "ubisom/assessment.hpp"
+
+namespace app {
+namespace {
+
+// Steps draw their rows in blocks of this many, each block from a seed of its own.
+constexpr std::int64_t draw_block = 4096;
+
+// A fresh sample overshoots the range of an earlier one by a little, and that does no harm.
+constexpr double range_slack = 0.25;
+
+}  // namespace
+
+void trainer::take_in_order(table_reader& reader, std::optional<std::int64_t> total) {
+  progress_bar progress("Training", total);
+  for (row_batch rows; (rows = reader.read(model_.batch_rows())).rows() != 0;) {
+    train(upload(rows, reader.schema()));
+    recent_.append(rows, 0, rows.rows());
+    if (recent_.rows() > 2 * recent_rows) recent_ = recent();
+    progress.advance(rows.rows());
+    if (interrupted()) return;
+  }
+}
+
+void trainer::draw_at_random(table_reader& reader, std::int64_t steps, std::uint64_t seed) {
+  const sinew::matrix<float> data =
+      upload(reader.read(std::numeric_limits<std::int64_t>::max()), reader.schema());
+  progress_bar progress("Training", steps);
+  for (std::int64_t t = model_.som.steps(), end = t + steps; t < end;) {
+    const std::int64_t first = t % draw_block;
+    const std::int64_t count = std::min({model_.batch_rows(), draw_block - first, end - t});
+    const auto block =
+        sinew::integers(sinew::seed_of(seed, t / draw_block), 0, data.rows(), draw_block);
+    train(data[sinew::slice<0>(block, first, first + count)]);
+    t += count;
+    progress.advance(count);
+    if (interrupted()) return;
+  }
+}
+
+row_batch trainer::recent() const {
+  const std::int64_t count = std::min(recent_.rows(), recent_rows);
+  row_batch last;
+  last.append(recent_, recent_.rows() - count, count);
+  return last;
+}
+
+sinew::matrix<float> trainer::upload(const row_batch& rows, const table_schema& schema) {
+  sinew::matrix<float> scaled = to_device(rows, schema, model_.scale);
+  saw_outliers_ = saw_outliers_ || any(scaled < -range_slack || scaled > 1 + range_slack).value();
+  return scaled;
+}
+
+void trainer::train(const sinew::matrix<float>& batch) {
+  history_.add(model_.som.train(batch), model_.som);
+}
+
+}  // namespace app
