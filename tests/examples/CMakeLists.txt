@@ -1,0 +1,22 @@
+if(NOT TARGET sinew_app)
+  return()
+endif()
+
+# The code that the programs share, which needs no device.
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
+sinew_test_executable(test_examples ${sources})
+target_link_libraries(test_examples PRIVATE sinew_app)
+target_compile_definitions(test_examples PRIVATE
+  SINEW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+sinew_add_test(examples COMMAND test_examples)
+
+# The programs themselves, run as a user runs them.
+file(GLOB sources CONFIGURE_DEPENDS programs/*.cpp)
+sinew_test_executable(test_programs ${sources})
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(test_programs PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_definitions(test_programs PRIVATE
+  SINEW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+  SINEW_PROGRAMS="$<TARGET_FILE_DIR:sinew-info>")
+add_dependencies(test_programs sinew-info ubisom)
+sinew_add_test(programs COMMAND test_programs)

@@ -1,0 +1,69 @@
+// Help, devices, and the refusal of bad usage.
+#include "examples/programs/process.hpp"
+#include "support/catch.hpp"
+
+namespace app::test {
+
+TEST_CASE("Every command has help with an example, and a version") {
+  const std::string command = GENERATE(as<std::string>(), "sinew-info", "ubisom", "ubisom train",
+                                       "ubisom project", "ubisom generate");
+  const scratch folder;
+  CHECK_THAT(succeed(folder, command + " --help").output,
+             ContainsSubstring("Example:\n  " + command) && ContainsSubstring("--device"));
+  CHECK_THAT(succeed(folder, command + " --version").output, ContainsSubstring("(Sinew) "));
+}
+
+TEST_CASE("sinew-info lists the devices and writes nothing") {
+  const scratch folder;
+  const outcome listed = succeed(folder, "sinew-info --device 0 --json");
+  CHECK(listed.text("/devices/0/name") == listed.text("/device"));
+  CHECK(listed.number("/devices/0/memory_bytes") > 0);
+  CHECK_THAT(succeed(folder, "sinew-info --device 0").output,
+             ContainsSubstring("Device 0: " + listed.text("/device") + " (chosen)"));
+  CHECK_FALSE(exists(folder / "sinew-info-out"));
+}
+
+TEST_CASE("Bad usage and bad input exit with 2, name the cause and write nothing") {
+  using row = std::pair<std::string, std::string>;
+  const auto [command, cause] = GENERATE(values<row>({
+      {"sinew-info --device no-such-device", "no-such-device"},
+      {"ubisom", "subcommand"},
+      {"ubisom learn data.csv", "learn"},
+      {"ubisom train", "DATA"},
+      {"ubisom train data.csv --epochs 3", "--epochs"},
+      {"ubisom train absent.csv", "absent.csv"},
+      {"ubisom train gap.csv", "gap.csv, line 3, column \"y\""},
+      {"ubisom train data.csv --rows 0", "--rows"},
+      {"ubisom train data.csv --rows 2.5", "--rows"},
+      {"ubisom train data.csv --rows 100000 --cols 100000", "limit"},
+      {"ubisom train data.csv --window 1", "--window"},
+      {"ubisom train data.csv --beta nan", "--beta"},
+      {"ubisom train data.csv --beta 1.5", "--beta"},
+      {"ubisom train data.csv --rate 0.1", "--rate"},
+      {"ubisom train data.csv --radius 0.5,0", "--radius"},
+      {"ubisom train data.csv --seed -1", "--seed"},
+      {"ubisom train data.csv --scale log", "minmax, zscore, none"},
+      {"ubisom train data.csv --range 1,-1", "--range"},
+      {"ubisom train data.csv --range -1,1 --scale none", "--range"},
+      {"ubisom train data.csv --header --no-header", "--header"},
+      {"ubisom train data.csv --init data.csv", "--rows and --cols"},
+      {"ubisom train data.csv --resume data.csv", "not a model"},
+      {"ubisom train data.csv --out data.csv", "--out"},
+      {"ubisom train - < data.csv", "--range LO,HI"},
+      {"ubisom train - --scale none --steps 9 < data.csv", "--steps"},
+      {"ubisom train - --scale none", "standard input is empty"},
+      {"ubisom project data.csv data.csv", "not a model"},
+      {"ubisom generate spiral", "hepta, clouds, burst, chain, complex"},
+  }));
+  CAPTURE(command);
+  const scratch folder;
+  folder.write("data.csv", "x,y\n1,2\n3,4\n");
+  folder.write("gap.csv", "x,y\n1,2\n3,?\n");
+  const outcome refused = run(folder, command);
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.errors, ContainsSubstring(cause));
+  CHECK(refused.output.empty());
+  CHECK_FALSE(exists(folder / "ubisom-out"));
+}
+
+}  // namespace app::test
