@@ -7,6 +7,6 @@ uint warp_read(uint x, int lane) {
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(x) : "r"(lane));
   return x;
 }
-#define EACH_HALF(exchange, x, lane) \
-  as_ulong((uint2)(exchange(as_uint2(x).x, lane), exchange(as_uint2(x).y, lane)))
+#define EACH_HALF(exchange, wide, lane) \
+  as_ulong((uint2)(exchange(as_uint2(wide).x, lane), exchange(as_uint2(wide).y, lane)))
 )CL"

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include "sinew/algorithms/map_scores.hpp"
 #include "sinew/sinew.hpp"
@@ -41,7 +42,7 @@ struct ubisom_trace {
 /// All that training carries from step to step. Only `steps` grows without bound.
 struct ubisom_state {
   matrix<float> map;
-  vector<std::int32_t> age;  ///< the steps since each unit last moved, up to one past the window
+  vector<std::int32_t> life;  ///< the steps for which each unit's last move still counts
   scalar<std::int64_t> steps;
   scalar<bool> ordering;
   /// While ordering, its steps so far; while learning, the run of steps with a high drift.
@@ -64,7 +65,7 @@ struct ubisom_state {
 
  private:
   static void each_of(auto& s, auto& f) {
-    f("map", s.map), f("age", s.age), f("steps", s.steps), f("ordering", s.ordering);
+    f("map", s.map), f("life", s.life), f("steps", s.steps), f("ordering", s.ordering);
     f("streak", s.streak), f("reference", s.reference), f("slot", s.slot), f("filled", s.filled);
     f("errors", s.errors), f("utilities", s.utilities), f("faults", s.faults);
     f("error_sum", s.error_sum), f("utility_sum", s.utility_sum), f("fault_sum", s.fault_sum);
@@ -82,7 +83,7 @@ class ubisom {
     const std::int64_t units = options.rows * options.cols;
     grid_ = stack<1>(iota(units) / options.cols, iota(units) % options.cols);
     state_.map = uniform<float>(options.seed, units, features);
-    state_.age = vector<std::int32_t>(units);
+    state_.life = full<std::int32_t>(options.window + 1, units);
     state_.ordering = true;
     state_.errors = vector<std::int64_t>(options.window);
     state_.utilities = vector<std::int64_t>(options.window);
@@ -124,7 +125,7 @@ class ubisom {
   /// Goes on from the state of a map with the same sizes.
   void restore(const ubisom_state& state) {
     const std::int64_t window = options_.window;
-    if (state.map.shape() != map().shape() || state.age.size() != map().rows() ||
+    if (state.map.shape() != map().shape() || state.life.size() != map().rows() ||
         state.errors.size() != window || state.utilities.size() != window ||
         state.faults.size() != window) {
       throw shape_error(fmt::format(
@@ -159,30 +160,32 @@ class ubisom {
     const scalar<std::int64_t> winner = argmin(distances);
 
     s.filled = minimum(s.filled + 1, window);
+    const scalar<float> share = 1.0 / s.filled;
     const auto units_of_error =
-        minimum(sqrt(min(distances)) * (1 / (omega * error_unit)), 0x1p62 / window);
-    const scalar<float> error = window_mean(s.errors, s.error_sum, units_of_error) * error_unit;
-    const scalar<float> utility =
-        window_mean(s.utilities, s.utility_sum, count(s.age <= window)) / s.map.rows();
+        fmin(sqrt(min(distances)) * (1 / (omega * error_unit)), 0x1p62 / window);
+    const scalar<float> error = slide(s.errors, s.error_sum, units_of_error) * (share * error_unit);
+    const scalar<float> utility = slide(s.utilities, s.utility_sum, count(s.life)) *
+                                  (share * (1 / static_cast<double>(s.map.rows())));
     const scalar<float> drift = o.beta * error + (1 - o.beta) * (1 - utility);
     if (o.track_topographic_error) {
-      const auto second = smallest(distances, 2).indices[1];
-      trace.topographic_error[t] =
-          window_mean(s.faults, s.fault_sum, max(abs(grid_[second] - grid_[winner])) > 1);
+      const auto second = smallest(distances, std::min<std::int64_t>(2, s.map.rows())).indices;
+      const auto apart = max(abs(grid_[second] - grid_[winner])) > 1;
+      trace.topographic_error[t] = slide(s.faults, s.fault_sum, apart) * share;
     }
 
     const auto calm = where(drift < s.reference, drift / s.reference, 1);
     const auto scheduled = [&](double first, double last) -> scalar<float> {
-      return where(s.ordering, first * exp(s.streak * (std::log(last / first) / (window - 1))),
+      return where(s.ordering, first * exp2(s.streak * (std::log2(last / first) / (window - 1))),
                    last * calm);
     };
     const scalar<float> rate = scheduled(o.initial_rate, o.final_rate);
     const scalar<float> radius = scheduled(o.initial_radius, o.final_radius);
 
     // A radius of 0 leaves the winner alone with h = 1, where infinity would give NaN.
-    const auto sharpness = minimum(1 / square(radius * diagonal), 1e30);
-    const vector<float> h = exp(sum<1>(square(grid_ - grid_[winner])) * -sharpness);
-    s.map += where(h > least_pull, rate * h, 0).as_column() * pull;
+    const auto sharpness = fmin(std::numbers::log2e / square(radius * diagonal), 1e30);
+    const vector<float> h = exp2(sum<1>(square(grid_ - grid_[winner])) * -sharpness);
+    const vector<bool> moves = h > least_pull;
+    s.map = fma(where(moves, rate * h, 0).as_column(), pull, s.map);
 
     trace.winner[t] = winner;
     trace.ordering[t] = s.ordering;
@@ -194,7 +197,8 @@ class ubisom {
 
     const auto streak = where(s.ordering || drift >= s.reference, s.streak + 1, 0);
     const scalar<bool> switches = streak == window;
-    s.age = where(switches && !s.ordering, 0, where(h > least_pull, 1, minimum(s.age, window) + 1));
+    s.life =
+        maximum(where(moves, window, s.life - 1), where(switches && !s.ordering, window + 1, 0));
     s.reference = where(switches && s.ordering, drift, s.reference);
     s.ordering ^= switches;
     s.streak = where(switches, 0, streak);
@@ -202,12 +206,12 @@ class ubisom {
     s.steps += 1;
   }
 
-  /// Puts `value` into a window, and gives the window's mean.
-  expr<float, 0> window_mean(vector<std::int64_t>& window, scalar<std::int64_t>& total,
-                             const expr<std::int64_t, 0>& value) const {
+  /// Puts `value` into a window in place of its oldest, and gives the window's sum.
+  expr<float, 0> slide(vector<std::int64_t>& window, scalar<std::int64_t>& total,
+                       const expr<std::int64_t, 0>& value) const {
     total += value - window[state_.slot];
     window[state_.slot] = value;
-    return cast<float>(total) / state_.filled;
+    return total;
   }
 
   static const ubisom_options& checked(std::int64_t features, const ubisom_options& o) {

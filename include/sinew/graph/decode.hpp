@@ -5,7 +5,7 @@
 #include <span>
 
 #include "sinew/base/reducer_kind.hpp"
-#include "sinew/graph/graph.hpp"
+#include "sinew/graph/scatter.hpp"
 
 namespace sinew::detail {
 
@@ -116,9 +116,12 @@ class decoder {
     list<int>& x = read.operands;
     const words shape = graph_[x[1]].shape;
     if (product(shape) == 0 || read.size() == 0) return x[0];
+    const bool uniform = graph_[x[2]].size() == 1;
     x[2] = graph_.broadcast(graph_.cast(x[2], read.type), shape);
     x[0] = graph_.storable(x[0], open_);
     read.scope = open_;
+    if (!uniform && read.parameters[0] == static_cast<int>(write_mode::assign))
+      last_write_wins(graph_, open_).apply(read);
     return graph_.add(std::move(read));
   }
 

@@ -23,7 +23,7 @@ enum class node_kind : std::uint8_t {
   gather,       ///< (source, index) {axis, whether the index also spans the other axes}
   reduce,       ///< (source, identity, functor) {reducer, a bit for each axis, k}
   component,    ///< (reduce) {0 for its values, 1 for their positions}
-  write,        ///< (base, place, value) {mode}: `place` is a chain of views of a placeholder
+  write,        ///< (base, place, value, condition) {mode}: `place` is views of a placeholder
   counter,      ///< (count) {whether this is a `when`}: opens a loop
   variable,     ///< (initial) {whether the loop assigns it, identity, the loop's depth}
   stop,         ///< (counter, condition): ends the loop after this step unless the condition holds
@@ -36,7 +36,10 @@ enum class node_kind : std::uint8_t {
 enum class border_kind : std::uint8_t { none, constant, clamp, wrap };
 
 /// How a `write` combines with what is there, and with other writes to the same place.
-enum class write_mode : std::uint8_t { assign, add, maximum };
+enum class write_mode : std::uint8_t { assign, add, maximum, minimum };
+
+/// Up to this many scattered indices are compared in pairs, which needs no memory and no atomics.
+inline constexpr std::int64_t most_paired_indices = 1024;
 
 /// A tape is a list of words, and is also the key of its plan. Each node is a header, then its
 /// extents, operands and parameters. Operands are the numbers of earlier nodes.

@@ -137,6 +137,7 @@ inline term saturate(term value, amount low, amount high) {
 }
 
 inline term inside(term index, amount extent) {
+  if (extent.value <= INT32_MAX) index = unwidened(index);
   if (lies_inside(index, extent)) return truth(*index->pool, true);
   return index->pool->intern({.kind = term_kind::inside,
                               .type = element_type::boolean,

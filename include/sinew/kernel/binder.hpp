@@ -76,6 +76,20 @@ struct lowering_state {
   [[nodiscard]] term_pool& pool() const { return code.pool(); }
   [[nodiscard]] term zero() const { return index_constant(pool(), 0); }
   [[nodiscard]] term always() const { return truth(pool(), true); }
+
+  /// The width of the aligned vector that is known to hold `position`, if vectors pay there.
+  [[nodiscard]] int neighbours(int array, term position) const {
+    const array_info& info = arrays[array];
+    linear row(position);
+    if (!traits.gpu_schedules || info.space != memory_space::global || info.between_groups ||
+        !row.constant.fixed || std::ranges::none_of(row.coefficients, [](amount each) {
+          return each.fixed && each.value <= small_extent;
+        })) {
+      return 1;
+    }
+    row.constant = info.size;
+    return static_cast<int>(std::gcd(row.divisor(), std::min(4, 16 / bytes_of(info.type))));
+  }
 };
 
 /// Names `reduce` at the values that `where` gives its free axes.
@@ -180,6 +194,7 @@ class binder {
   term read_array(int array, terms operands) {
     const array_info& info = state_.arrays[array];
     const int width = operands[0]->width;
+    if (width == 1) return read_scalar(array, operands);
     const auto [first, step] = first_and_step(operands[0]);
     if (step == 1) operands[0] = first;
     if (step <= 1 || step > small_extent || info.size % step != 0) {
@@ -197,6 +212,16 @@ class binder {
     list<amount> lanes;
     for (int lane = 0; lane < width; ++lane) lanes.emplace_back(column + lane * step);
     return pick(parts, lanes);
+  }
+
+  /// On a GPU, an element of a short aligned row comes from a vector that its neighbours share.
+  term read_scalar(int array, terms operands) {
+    const array_info& info = state_.arrays[array];
+    const int width = state_.neighbours(array, operands[0]);
+    if (width == 1) return load_as(array, info.type, operands, 1);
+    const std::int64_t lane = (linear(operands[0]).constant.value % width + width) % width;
+    operands[0] = operands[0] + amount(-lane);
+    return lanes_of(load_as(array, info.type, operands, width), static_cast<int>(lane), 1);
   }
 
   lowering_state& state_;

@@ -209,7 +209,19 @@ inline bool lies_inside(term index, amount extent) {
   return index->low >= 0 && index->high < extent.value;
 }
 
+/// A user's integer without the conversions that only widen it.
+inline term unwidened(term value) {
+  while (value->kind == term_kind::cast && value->type == element_type::i64 &&
+         (value->operands[0]->type == element_type::index ||
+          value->operands[0]->type == element_type::i32)) {
+    value = value->operands[0];
+  }
+  return value;
+}
+
+/// `index` may also be a user's integer of 64 bits.
 inline term clamp_index(term index, amount extent) {
+  if (extent.value <= INT32_MAX) index = unwidened(index);
   if (lies_inside(index, extent)) return index;
   if (extent.value == 1) return index_constant(*index->pool, 0);
   return bounded(term_kind::clamp, index, extent, 0, extent.value - 1);

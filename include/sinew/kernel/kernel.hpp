@@ -31,7 +31,7 @@ inline int add_array(array_table& arrays, element_type type, std::int64_t size,
   return arrays.count() - 1;
 }
 
-enum class store_mode : std::uint8_t { plain, atomic_add, atomic_max };
+enum class store_mode : std::uint8_t { plain, atomic_add, atomic_max, atomic_min };
 
 /// `array[position] = value` where `condition` holds, at every point of the grid and of `axes`.
 struct store {

@@ -15,6 +15,8 @@ struct spread_state {
   int stride = 1;
   int lanes = 1;
   int merged = 1;  ///< runs of this many lanes already agree
+  /// If set, `state` is one integer that orders as this reduction's (value, position) does.
+  term packs{};
 };
 
 class lane_merge {
@@ -32,6 +34,9 @@ class lane_merge {
       for (int i = 0; i < all.count(); ++i) {
         if (!buffers[i].empty()) collect(all[i], buffers[i]);
       }
+    }
+    for (spread_state& each : all) {
+      if (each.packs) unpack(each);
     }
   }
 
@@ -95,15 +100,26 @@ class lane_merge {
       return true;
     }
     if (!how.locates() || s.state[0]->type != f32 || s.state[1]->type != i32) return false;
-    const auto oriented = [&](term value) {
-      return how.is(reducer_kind::first_minimum) ? value : apply(operation::negate, {value});
-    };
-    const term key = call(state_.pool(), "float_key($0)", i32, {oriented(s.state[0])});
+    const term key = call(state_.pool(), "float_key($0)", i32, {oriented(s.reduce, s.state[0])});
     const term best = together("warp_min($0)", i32, {key});
-    const term candidate = choose(is_equal(key, best), s.state[1], number(INT32_MAX));
-    s.state = {oriented(call(state_.pool(), "key_float($0)", f32, {best})),
-               together("warp_min($0)", i32, {candidate})};
+    const term first =
+        together("warp_min($0)", i32, {choose(is_equal(key, best), s.state[1], number(INT32_MAX))});
+    s.state = {call(state_.pool(), "as_long((int2)($1, $0))", i64, {best, first})};
+    s.packs = std::exchange(s.reduce,
+                            reduce_over({.kind = reducer_kind::minimum, .type = i64}, {}, s.state));
     return true;
+  }
+
+  static term oriented(term reduce, term value) {
+    return reducer(reduce).is(reducer_kind::first_minimum) ? value
+                                                           : apply(operation::negate, {value});
+  }
+
+  void unpack(spread_state& s) {
+    s.reduce = std::exchange(s.packs, {});
+    s.state = {oriented(s.reduce, call(state_.pool(), "key_float(as_int2($0).y)", element_type::f32,
+                                       s.state)),
+               convert(s.state[0], element_type::i32)};
   }
 
   /// The place in a buffer of the `run`th run of agreeing lanes, in the row of this lane.

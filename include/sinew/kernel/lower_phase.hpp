@@ -107,8 +107,8 @@ class phase_lowering {
   term interior_of(const phase& nest, const instances& copies, terms& tests) {
     term interior = state_.always();
     bool vectors = false;
+    if (std::ranges::any_of(nest.roots(), [](term each) { return each->reduces; })) return interior;
     for (const term test : all_under(nest.roots())) {
-      if (test->kind == term_kind::reduce) return tests.clear(), interior;
       using enum term_kind;
       if (test->kind != clamp && test->kind != wrap && test->kind != inside) continue;
       term holds = state_.always();
@@ -138,14 +138,42 @@ class phase_lowering {
       binder bind(state_, copy);
       for (const store& each : nest.stores) stores.push_back(bound_store(each, copy, bind));
     }
+    join_neighbours(stores);
     for (const instruction& each : stores) {
       for (const term operand : each.x) state_.code.compute(operand);
     }
     // Lanes that only repeat the owner's work must have read before the owner writes.
     if (overwrites && copies[0].lanes() < state_.group_size) state_.code.barrier();
-    for (const instruction& each : stores) {
-      if (!is_false(each.x[2])) state_.code.add(each);
+    for (const instruction& each : stores) state_.code.add(each);
+  }
+
+  /// Stores that fill an aligned vector under one condition become one.
+  void join_neighbours(list<instruction>& stores) const {
+    for (instruction& first : stores) {
+      if (first.width > 1 || first.mode != store_mode::plain) continue;
+      const int width = state_.neighbours(first.array, first.x[0]);
+      if (width == 1 || linear(first.x[0]).constant.value % width != 0) continue;
+      list<instruction*> parts;
+      terms values;
+      list<amount> lanes;
+      for (instruction& each : stores) {
+        if (parts.count() == width || each.array != first.array || each.x[2] != first.x[2] ||
+            each.x[0] != first.x[0] + amount(parts.count()))
+          continue;
+        lanes.emplace_back(parts.count());
+        parts.push_back(&each);
+        values.push_back(each.x[1]);
+      }
+      if (parts.count() < width || values[0]->type == element_type::boolean) continue;
+      for (instruction* each : parts.part(1, width)) each->x[2] = truth(state_.pool(), false);
+      first.x[1] = state_.pool().intern({.kind = term_kind::pick,
+                                         .type = values[0]->type,
+                                         .operands = values,
+                                         .width = width,
+                                         .amounts = lanes});
+      first.width = width;
     }
+    std::erase_if(stores, [](const instruction& each) { return is_false(each.x[2]); });
   }
 
   instruction bound_store(const store& formula, const instance& copy, binder& bind) const {

@@ -152,6 +152,15 @@ class reduction_lowering {
   }
 
   terms step(const terms& axes, const instances& copies, const accumulators& sums, terms state) {
+    // A long unrolled sum goes in halves: its chains are shorter, and run side by side.
+    const auto each_owner = std::ranges::count(copies, copies[0].owner, &instance::owner);
+    if (each_owner > small_extent) {
+      std::array<instances, 2> halves;
+      for (int i = 0; i < copies.count(); ++i)
+        halves[i % each_owner < each_owner / 2 ? 0 : 1].push_back(copies[i]);
+      return sums.in_block(step(axes, halves[0], sums, state),
+                           [&](const terms& fresh) { return step(axes, halves[1], sums, fresh); });
+    }
     for (const instance& copy : copies) {
       binder bind(state_, copy);
       term mask = state_.always();

@@ -152,7 +152,10 @@ class printer {
     if (s.mode == store_mode::plain) return fmt::format("{}[{}] = {};", array, at, value);
     wide_atomics_ |= bytes_of(type) == 8;
     return fmt::format("{}_{}({} + {}, {});", bytes_of(type) == 8 ? "atom" : "atomic",
-                       s.mode == store_mode::atomic_add ? "add" : "max", array, at, value);
+                       s.mode == store_mode::atomic_add   ? "add"
+                       : s.mode == store_mode::atomic_max ? "max"
+                                                          : "min",
+                       array, at, value);
   }
 
   std::string store_vector(const instruction& s) {

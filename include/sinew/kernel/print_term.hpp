@@ -26,9 +26,11 @@ class term_printer {
       case term_kind::modulo:
         return spell("as_$T(as_$U($0) % as_$U($1))", value);
       case term_kind::clamp:
-        return spell("clamp($0, ($T)(0), $1 - 1)", value);
+        return x[0]->type == element_type::index
+                   ? spell("clamp($0, ($T)(0), $1 - 1)", value)
+                   : converted(bounds_test(value, " ? $0 : ($T)(0)"), value, "");
       case term_kind::inside:
-        return as_mask(spell("as_$U($0) < as_$U($1)", value), value);
+        return as_mask(bounds_test(value, ""), value);
       case term_kind::wrap:
         return spell(x[0]->low >= -x[1]->low && x[0]->high < 2 * x[1]->low
                          ? "$0 < 0 ? $0 + $1 : $0 >= $1 ? $0 - $1 : $0"
@@ -129,12 +131,22 @@ class term_printer {
     return text;
   }
 
+  /// One unsigned comparison tests both ends. `rest` follows it.
+  std::string bounds_test(term value, const std::string& rest) {
+    return expand("as_$U($0) < ($U)($1)" + rest, value->operands[0]->type, value->width,
+                  {names_(value->operands[0]), names_(value->operands[1])});
+  }
+
+  std::string converted(const std::string& text, term to, std::string_view mode) {
+    const std::string type = names_.type(to->type, to->width);
+    if (to->width == 1 && mode.empty()) return fmt::format("({})({})", type, text);
+    return fmt::format("convert_{}{}({})", type, mode, text);
+  }
+
   std::string conversion(term value) {
     const term from = value->operands[0];
-    const bool saturates = is_floating(from->type) && !is_floating(value->type);
-    const std::string to = names_.type(value->type, value->width);
-    if (value->width == 1 && !saturates) return fmt::format("({}){}", to, names_(from));
-    return fmt::format("convert_{}{}({})", to, saturates ? "_sat" : "", names_(from));
+    return converted(names_(from), value,
+                     is_floating(from->type) && !is_floating(value->type) ? "_sat" : "");
   }
 
   std::string operation_of(term value) {

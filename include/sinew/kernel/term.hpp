@@ -44,7 +44,7 @@ enum class term_kind : std::uint8_t {
   affine,       ///< the sum of operands times `amounts`, plus the last amount
   quotient,     ///< an index that is not negative, over a constant
   modulo,
-  clamp,      ///< the first operand, held within [0, the second)
+  clamp,      ///< the first operand, held within [0, the second); 0 for a user's integer outside
   wrap,       ///< the first operand, wrapped into [0, the second)
   inside,     ///< whether the first operand lies in [0, the second)
   narrow,     ///< an integer known to lie in [low, high], as an index

@@ -127,7 +127,7 @@ class formula_builder {
       const term chosen =
           element(view.operands[1], p[1] != 0 ? index : index.part(along, along + rank));
       terms source = index.part(0, along);
-      source.push_back(held(saturate(chosen, -1, extent), extent, valid, true));
+      source.push_back(held(chosen, extent, valid, true));
       source.append(index.part(along + (p[1] != 0 ? 1 : rank), index.count()));
       return source;
     }

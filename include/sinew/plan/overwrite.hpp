@@ -24,7 +24,8 @@ inline bool can_overwrite(const stage& in, const store& written, int array) {
       if ((seen[each] & state) != 0) return;
       seen[each] |= state;
       if (each->kind == term_kind::load && each->value == array) {
-        const bool same_place = each->operands[0] == written.position && is_true(written.condition);
+        const bool same_place = each->operands[0] == written.position &&
+                                is_true(written.condition) && written.mode == store_mode::plain;
         const bool in_step = same_place && !repeated && reader.axes == written.axes;
         const bool ordered = early || last || in_step;
         safe &= ordered && (shared == 0 || same_place);

@@ -79,11 +79,13 @@ class partition {
     stage job;
     if (value.is(node_kind::write)) {
       const terms index = index_over(context_.pool, graph_[value.operands[1]].shape, job.grid);
-      const auto [position, valid] = formulas_.locate(value.operands[1], index);
+      auto [position, valid] = formulas_.locate(value.operands[1], index);
+      if (value.operands.count() > 3) valid = valid & formulas_.element(value.operands[3], index);
       job.work.stores.push_back({array_of_[id], job.grid, position,
                                  formulas_.element(value.operands[2], index), valid,
                                  static_cast<store_mode>(value.parameters[0])});
-      job.takeovers.push_back({array_of_[id], array_of_[value.operands[0]]});
+      const bool fresh = graph_[value.operands[0]].is(node_kind::undefined);
+      if (!fresh) job.takeovers.push_back({array_of_[id], array_of_[value.operands[0]]});
     } else if (value.is(node_kind::stop)) {
       const term next =
           formulas_.element(value.operands[0], {}) + constant(context_.pool, value.type, 1);

@@ -101,7 +101,9 @@ class split_phase {
     // The lanes that shared the first stage share the merge.
     const axis_schedule first = schedule_of(choice_.inner, axis_);
     axis_schedule merge{.axis = other, .lanes = first.lanes, .lane_stride = first.lane_stride};
-    if (!reducer(reduce).ranks() && context_.traits.gpu_schedules) merge.unroll = 4;
+    if (!reducer(reduce).ranks() && context_.traits.gpu_schedules)
+      merge.unroll = static_cast<int>(
+          std::min<std::int64_t>(tuning::knob("K_MU", 16), power_of_two_above(merge.tiles())));
     if (reducer(reduce).drifts()) add_blocks(merge, merge.tiles());
     std::erase_if(rest.inner, [&](const axis_schedule& each) { return each.axis == other; });
     rest.inner.push_back(merge);

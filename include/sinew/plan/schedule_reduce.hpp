@@ -137,9 +137,9 @@ class reduce_scheduler {
     }
     inner_lanes_ = {.lanes = choice_.group_size};
     spread_over_grid(choice_, group);
-    if (plenty && large_ && !nested && row.once && !grid_.empty()) {
-      choice_.grid.back().unroll = static_cast<int>(tuning::knob("K_ROWU", 1));
-    }
+    // Short rows leave a lane few loads in flight, so it takes two rows.
+    if (plenty && large_ && !nested && row.once && row.vector == 1 && !grid_.empty())
+      choice_.grid.back().unroll = 2;
   }
 
   /// A grid axis runs through memory: lanes take neighbouring outputs, and rows if those are few.
@@ -153,7 +153,8 @@ class reduce_scheduler {
     const std::int64_t vectors = extent_of(fast) / column.vector;
     const bool plenty =
         points_of(grid_) / column.vector >= std::int64_t{traits_.compute_units} * 1024;
-    const int patch = std::min<int>(group, tuning::knob("K_PATCH", 32));
+    const int patch =
+        std::min<int>(group, column.vector > 1 || !large_ ? 32 : tuning::knob("K_PATCH", 128));
     // Whole narrow rows, side by side, are one contiguous read.
     column.exact = vectors <= (large_ ? group / 4 : std::min<std::int64_t>(small_extent, group));
     column.lanes = column.exact ? static_cast<int>(vectors)
@@ -163,6 +164,8 @@ class reduce_scheduler {
     axis_schedule& row = choice_.of_inner(path_[0]);
     row.lane_stride = column.lanes;
     row.lanes = plenty ? 1 : power_of_two_below(group * 5 / 4 / column.lanes);
+    if (large_ && !plenty && tuning::knob("K_FILL", 0) != 0)
+      row.lanes = std::max(1, tuning::knob("K_FILL", 0) / column.lanes);
     while (row.lanes * column.lanes > traits_.max_group_size ||
            (ranks_ && row.lanes > most_ranking_lanes))
       row.lanes /= 2;
@@ -219,20 +222,23 @@ class reduce_scheduler {
 
   /// Splits long reductions over groups when the grid alone would leave the device idle.
   void choose_parts() {
-    const bool gpu = traits_.gpu_schedules;
-    const std::int64_t wanted =
-        std::int64_t{traits_.compute_units} *
-        (gpu ? tuning::knob("K_WAVES", 8) * tuning::gpu_group / std::max(choice_.group_size, 64)
-             : tuning::chunks_per_core);
-    const std::int64_t least = gpu ? std::int64_t{inner_lanes_.lanes} * 16 : tuning::smallest_chunk;
     const std::int64_t groups = choice_.groups();
-    std::int64_t parts = groups * 2 > wanted * (gpu ? 4 : 1) ? 1
-                         : groups * 8 > wanted && gpu
-                             ? divide_up(wanted * tuning::knob("K_MANY", 8), groups)
-                             : wanted / groups;
-    const std::int64_t each = gpu ? length_ : length_ * (points_of(grid_) / groups);
-    parts = std::min(parts, each / least);
-    if (parts >= (gpu ? 4 : 2)) choice_.parts = parts;
+    const std::int64_t units = traits_.compute_units;
+    if (!traits_.gpu_schedules) {
+      const std::int64_t work = length_ * (points_of(grid_) / groups);
+      choice_.parts = std::max<std::int64_t>(
+          1, std::min(units * tuning::chunks_per_core / groups, work / tuning::smallest_chunk));
+      return;
+    }
+    // Many short waves of groups end more evenly than one long one, but each part leaves a state
+    // that one group must merge.
+    const std::int64_t wave = units * 2048 / std::max(choice_.group_size, 64);
+    const std::int64_t lanes = inner_lanes_.lanes;
+    const std::int64_t wanted = std::max(
+        wave * tuning::knob("K_LEAST", 4) / 8 / groups,
+        std::min(wave * tuning::knob("K_WAVES", 4) / groups, lanes * tuning::knob("K_MERGE", 64)));
+    const std::int64_t parts = std::min(wanted, length_ / (lanes * (groups * 4 > wave ? 256 : 16)));
+    if (parts >= 4) choice_.parts = parts;
   }
 
   schedule_choice& choice_;

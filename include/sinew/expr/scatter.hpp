@@ -1,0 +1,101 @@
+// `scatter_add`: sums by index, with the same bits on every run.
+#pragma once
+
+#include <bit>
+#include <limits>
+
+#include "sinew/expr/indexing.hpp"
+#include "sinew/expr/reductions.hpp"
+#include "sinew/expr/regions.hpp"
+#include "sinew/expr/sources.hpp"
+
+namespace sinew {
+namespace detail {
+
+using row_indices = expr<std::int64_t, 1>;
+
+/// Combines `values` into the rows `index` of `table` by atomics, whose order does not matter.
+template <class T>
+void combine(matrix<T>& table, const row_indices& index, const expr<T, 2>& values,
+             write_mode mode) {
+  assign_part(table.target(), table[index].to_node(), values, mode);
+}
+
+template <class T>
+expr<T, 2> integer_sums(const expr<T, 2>& start, const row_indices& index,
+                        const expr<T, 2>& values) {
+  matrix<T> sums = start;
+  combine(sums, index, values, write_mode::add);
+  return sums;
+}
+
+/// `start` plus the floating `values` in its rows `index`. Floating additions depend on their
+/// order, so each sum is taken in integers, scaled by the largest term that it receives.
+template <class T>
+expr<T, 2> floating_sums(const expr<T, 2>& start, const row_indices& index,
+                         const expr<T, 2>& values) {
+  using limits = std::numeric_limits<T>;
+  constexpr int untouched = -10000;
+  constexpr int not_finite = 10000;
+  constexpr std::int64_t falling = std::int64_t{1} << 32;
+  const int room = 61 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(index.size())));
+  const expr<std::int64_t, 2> zeros = full<std::int64_t>(0, start.rows(), start.cols());
+
+  matrix<int> top = full<int>(untouched, start.rows(), start.cols());
+  combine<int>(top, index, where(isfinite(values), cast<int>(logb(values)), not_finite),
+               write_mode::maximum);
+  // Where a term is not finite, the integer counts those that are not below or not above all.
+  const expr<T, 2> scaled = ldexp(values, room - top[index]);
+  const auto signs =
+      where(values < limits::infinity(), 0, 1) + where(values > -limits::infinity(), 0, falling);
+  const auto whole = integer_sums<std::int64_t>(
+      zeros, index, where(top[index] == not_finite, signs, cast<std::int64_t>(rint(scaled))));
+  expr<T, 2> total = whole;
+  if constexpr (std::is_same_v<T, double>) {
+    total =
+        total +
+        ldexp(cast<T>(integer_sums<std::int64_t>(zeros, index, ldexp(scaled - rint(scaled), room))),
+              -room);
+  }
+  const auto endless = where(whole < falling, limits::infinity(),
+                             where(whole % falling == 0, -limits::infinity(), limits::quiet_NaN()));
+  return where(top == untouched, start,
+               start + where(top == not_finite, endless, ldexp(total, top - room)));
+}
+
+}  // namespace detail
+
+/// Adds `e` to the rows `index` of `x`, once for each time that a row is named. `e` broadcasts to
+/// the shape of `x[index]` and stays lazy. An index outside `x` adds nothing.
+template <element T, std::int64_t... Extents, detail::integer_operand Index, operand E>
+void scatter_add(tensor<T, Extents...>& x, Index&& index, E&& e) {
+  if constexpr (detail::rank_v<Index> == 0) {
+    x[std::forward<Index>(index)] += std::forward<E>(e);
+  } else {
+    constexpr detail::extents fixed =
+        detail::extents{Extents...}.spliced(0, 1, detail::static_shape_v<Index>);
+    const detail::extents shape = detail::shape_of(x).spliced(0, 1, detail::shape_of(index));
+    detail::require_fit<fixed>("scatter_add", shape, e);
+    if (x.empty() || index.empty()) return;
+    const std::int64_t count = index.size();
+    const std::int64_t width = x.size() / x.rows();
+    fuse([&] {
+      const detail::row_indices rows = reshape(std::forward<Index>(index), count);
+      const expr<T, 2> values = reshape(detail::make_node<detail::node_kind::copy, T, fixed>(
+                                            shape, {}, detail::operand_as<T>(std::forward<E>(e))),
+                                        count, width);
+      const auto table = [&] { return reshape(x, x.rows(), width); };
+      if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
+        detail::assign_part(x.target(), table()[rows].to_node(), values, detail::write_mode::add);
+      } else if (count <= detail::most_paired_indices) {
+        table()[rows] += sum<1>(where(expand_dims<2>(rows.as_column() == rows), values, T()));
+      } else if constexpr (std::is_integral_v<T>) {
+        table() = detail::integer_sums<int>(table(), rows, values);
+      } else {
+        table() = detail::floating_sums<T>(table(), rows, values);
+      }
+    });
+  }
+}
+
+}  // namespace sinew
