@@ -1,0 +1,225 @@
+#include "property/generator.hpp"
+
+#include "property/formula_generator.hpp"
+
+namespace sinew::test {
+namespace {
+
+/// Extents on each side of the widths of vectors, warps, groups and unrolled loops.
+words small_shape(dice& roll) {
+  for (;;) {
+    words shape;
+    for (int rank = roll.among<int>({1, 2, 2, 2, 3}); rank > 0; --rank) {
+      shape.push_back(roll.among(roll.chance(6)    ? words{0, 1, 1}
+                                 : roll.chance(55) ? words{2, 3, 4, 5, 7, 8, 13, 16}
+                                                   : words{17, 31, 32, 33, 64, 67, 131, 257, 800}));
+    }
+    if (product(shape) <= 6000) return shape;
+  }
+}
+
+/// Over 2^16 elements, where schedules vectorise, unroll and split.
+words large_shape(dice& roll) {
+  words shape;
+  for (int rank = roll.among<int>({0, 1, 1, 1, 1, 2}); rank > 0; --rank) {
+    shape.push_back(roll.among(shape.empty() ? words{2, 3, 4, 5, 10, 16, 17, 33, 64, 100, 256, 263}
+                                             : words{2, 3, 8, 19, 36}));
+  }
+  const std::int64_t size = roll.between(1 << 16, 100'000);
+  const std::int64_t rest = detail::divide_up(size, product(shape));
+  const std::int64_t multiple = roll.among(words{1, 1, 4, 64});
+  const int at = roll.chance(60) ? 0 : shape.count();
+  return spliced(shape, at, 0, {detail::divide_up(rest, multiple) * multiple});
+}
+
+class program_generator {
+ public:
+  program_generator(dice& roll, const words& shape)
+      : roll_(roll), shape_(shape), formulas_(roll, program_, shape) {}
+
+  program expressions() {
+    depth_ = 3;
+    add_container(shape_);
+    add_container(formulas_.any_shape());
+    list<statement> body = statements(static_cast<int>(roll_.between(1, 3)), 0);
+    for (int left = roll_.below(2); left >= 0; --left) {
+      const formula value = formulas_.exactly(formulas_.any_shape(), depth_);
+      const int result = formulas_.add_variable(role::global, value->type, value->shape);
+      body.push_back({.target = result, .value = value});
+    }
+    program_.statements =
+        roll_.chance(60) ? list<statement>{{.kind = action::fuse, .body = body}} : body;
+    return std::move(program_);
+  }
+
+  program regions() {
+    depth_ = 2;
+    formulas_.mixes_rows = roll_.chance(70);
+    add_container(shape_);
+    for (int left = roll_.below(3); left >= 0; --left) {
+      add_container(formulas_.mixes_rows ? formulas_.any_shape()
+                                         : shape_.part(0, roll_.below(shape_.count() + 1)));
+    }
+    const bool fused = roll_.chance(30);
+    list<statement> body = statements(fused ? roll_.below(3) : 0, 0);
+    body.push_back(loop(2));
+    body.append(statements(fused ? roll_.below(2) : 0, 1));
+    program_.statements = fused ? list<statement>{{.kind = action::fuse, .body = body}} : body;
+    return std::move(program_);
+  }
+
+ private:
+  void add_container(const words& shape) {
+    formulas_.visible.push_back(formulas_.add_variable(role::global, formulas_.any_type(), shape));
+  }
+
+  int any_container() {
+    for (;;) {
+      const int id = roll_.among(formulas_.visible);
+      const role kind = program_.variables[id].kind;
+      if (kind == role::global || kind == role::local) return id;
+    }
+  }
+
+  /// `nesting` is how many regions may still open inside.
+  list<statement> statements(int count, int nesting) {
+    list<statement> body;
+    while (body.count() < count) {
+      const int choice = roll_.below(nesting > 0 ? 100 : 80);
+      body.push_back(choice < 20   ? declaration()
+                     : choice < 55 ? assignment()
+                     : choice < 80 ? partial_write()
+                     : choice < 90 ? conditional(nesting - 1)
+                                   : loop(nesting - 1));
+    }
+    return body;
+  }
+
+  statement declaration() {
+    const formula value = roll_.chance(30) && formulas_.mixes_rows
+                              ? place_in(any_container())
+                              : formulas_.exactly(formulas_.name(any_container())->shape, depth_);
+    const role kind = roll_.chance(50) ? role::lazy : role::local;
+    formulas_.visible.push_back(formulas_.add_variable(kind, value->type, value->shape));
+    return {.kind = action::declare, .target = formulas_.visible.back(), .value = value};
+  }
+
+  /// Often the old value takes part, so that no step's mistake is overwritten by the next.
+  formula new_value(const formula& old) {
+    formula value = formulas_.within(old->shape, depth_ - roll_.below(2));
+    if (roll_.chance(40)) return value;
+    if (old->type == element_type::boolean) return map(operation::bit_xor, old->type, {old, value});
+    return map(operation::add, std::max({old->type, value->type, element_type::i32}), {old, value});
+  }
+
+  statement assignment() {
+    const int target = any_container();
+    return {.target = target, .value = new_value(formulas_.name(target))};
+  }
+
+  statement partial_write() {
+    const int target = any_container();
+    const formula place = place_in(target);
+    if (place->kind == form::name) return assignment();
+    return {.kind = action::write, .target = target, .value = new_value(place), .place = place};
+  }
+
+  /// Views of a container that show no element twice.
+  formula place_in(int container) {
+    formula x = formulas_.name(container);
+    const int first = formulas_.mixes_rows ? 0 : 1;
+    for (int left = roll_.below(2); left >= 0 && x->shape.count() > first; --left) {
+      const int axis = roll_.chance(50) ? first : first + roll_.below(x->shape.count() - first);
+      const std::int64_t extent = x->shape[axis];
+      const std::int64_t length = roll_.between(extent / 2, extent);
+      const int choice = roll_.below(formulas_.mixes_rows ? 100 : 70);
+      if (choice < 50) {
+        x = formulas_.indexed(x, axis, 1);
+      } else if (choice < 70) {
+        x = formulas_.sliced(x, axis, length);
+      } else if (choice < 80) {
+        x = block(x, axis, formulas_.index({}, extent, 0), length);
+      } else if (choice < 88) {
+        x = take(x, axis, distinct_indices(length, extent));
+      } else {
+        x = choice < 96 ? permute(x, roll_.order(x->shape.count()))
+                        : reshape(x, {product(x->shape)});
+      }
+    }
+    return x;
+  }
+
+  /// Steps by a prime that divides no extent. One index may be -1, and one past the end.
+  formula distinct_indices(std::int64_t count, std::int64_t extent) {
+    const formula steps = map(operation::multiply, {iota({count}), whole(1'000'003)});
+    return map(operation::subtract, {map(operation::modulo, {steps, whole(extent + 2)}), whole(1)});
+  }
+
+  statement conditional(int nesting) {
+    const list<int> outside = formulas_.visible;
+    statement made{.kind = action::when, .value = formulas_.condition({}, 1)};
+    made.body = statements(1 + roll_.below(2), nesting);
+    formulas_.visible = outside;
+    return made;
+  }
+
+  /// Some loops outlast the first batch of a replay.
+  statement loop(int nesting) {
+    const list<int> outside = formulas_.visible;
+    const bool brief = nesting < 2 || product(shape_) > 2000;
+    const std::int64_t most =
+        roll_.among(brief ? words{0, 2, 2, 3, 3} : words{0, 1, 2, 3, 4, 5, 6, 11});
+    statement made{.kind = action::loop, .value = whole(most)};
+    if (roll_.chance(20)) {
+      made.value = map(operation::minimum, {formulas_.index({}, most + 1, 0), made.value});
+    }
+    made.counter = formulas_.add_variable(role::counter, element_type::i64, {});
+    formulas_.visible.push_back(made.counter);
+    made.body = statements(1 + roll_.below(nesting + 2), nesting);
+    if (roll_.chance(30)) {
+      const formula early =
+          map(operation::less, {formulas_.name(made.counter), whole(roll_.between(0, most))});
+      made.goes_on =
+          map(operation::logical_or, element_type::boolean, {early, formulas_.condition({}, 1)});
+    }
+    formulas_.visible = outside;
+    if (roll_.chance(50)) made.target = formulas_.add_variable(role::global, element_type::i64, {});
+    return made;
+  }
+
+  dice& roll_;
+  words shape_;
+  int depth_ = 0;
+  program program_;
+  formula_generator formulas_;
+};
+
+bool is_telling(const example& candidate) {
+  bool changes = false;
+  for (int id = 0; id < candidate.expected.count(); ++id) {
+    const cells& before = candidate.source.variables[id].initial;
+    const cells& after = candidate.expected[id];
+    int vague = 0;
+    for (int i = 0; i < before.count(); ++i) {
+      vague += after[i].slack > 1e-3L * (1 + std::abs(after[i].value)) ? 1 : 0;
+      changes |= std::abs(after[i].value - before[i].value) > 0;
+    }
+    if (vague > before.count() / 4) return false;
+  }
+  return changes;
+}
+
+}  // namespace
+
+example random_example(program_kind kind, program_size size, std::uint64_t seed) {
+  dice roll(seed * 2 + static_cast<std::uint64_t>(kind));
+  for (;;) {
+    program_generator generate(roll,
+                               size == program_size::large ? large_shape(roll) : small_shape(roll));
+    example made{kind == program_kind::regions ? generate.regions() : generate.expressions(), {}};
+    made.expected = run_on_host(made.source);
+    if (is_telling(made)) return made;
+  }
+}
+
+}  // namespace sinew::test
