@@ -50,8 +50,8 @@ struct ubisom_state {
   scalar<float> reference;
   // The windows hold integers, so their running sums never gather rounding error.
   scalar<std::int32_t> slot, filled;
-  vector<std::int64_t> errors, utilities, faults;
-  scalar<std::int64_t> error_sum, utility_sum, fault_sum;
+  vector<std::int64_t> errors, idle, faults;
+  scalar<std::int64_t> error_sum, idle_sum, fault_sum;
 
   /// Calls `f(name, container)` for each member.
   template <class F>
@@ -67,8 +67,8 @@ struct ubisom_state {
   static void each_of(auto& s, auto& f) {
     f("map", s.map), f("life", s.life), f("steps", s.steps), f("ordering", s.ordering);
     f("streak", s.streak), f("reference", s.reference), f("slot", s.slot), f("filled", s.filled);
-    f("errors", s.errors), f("utilities", s.utilities), f("faults", s.faults);
-    f("error_sum", s.error_sum), f("utility_sum", s.utility_sum), f("fault_sum", s.fault_sum);
+    f("errors", s.errors), f("idle", s.idle), f("faults", s.faults);
+    f("error_sum", s.error_sum), f("idle_sum", s.idle_sum), f("fault_sum", s.fault_sum);
   }
 };
 
@@ -86,7 +86,7 @@ class ubisom {
     state_.life = full<std::int32_t>(options.window + 1, units);
     state_.ordering = true;
     state_.errors = vector<std::int64_t>(options.window);
-    state_.utilities = vector<std::int64_t>(options.window);
+    state_.idle = vector<std::int64_t>(options.window);
     state_.faults = vector<std::int64_t>(options.window);
   }
 
@@ -126,7 +126,7 @@ class ubisom {
   void restore(const ubisom_state& state) {
     const std::int64_t window = options_.window;
     if (state.map.shape() != map().shape() || state.life.size() != map().rows() ||
-        state.errors.size() != window || state.utilities.size() != window ||
+        state.errors.size() != window || state.idle.size() != window ||
         state.faults.size() != window) {
       throw shape_error(fmt::format(
           "ubisom: expected {} units of {} features and a window of {}, and got {} of {} and {}.",
@@ -152,28 +152,27 @@ class ubisom {
     ubisom_state& s = state_;
     const auto window = static_cast<std::int32_t>(o.window);
     const double omega = o.omega > 0 ? o.omega : std::sqrt(static_cast<double>(features()));
-    const double diagonal =
-        std::hypot(static_cast<double>(o.rows - 1), static_cast<double>(o.cols - 1));
+    const double squared_diagonal = std::pow(o.rows - 1, 2) + std::pow(o.cols - 1, 2);
 
     const auto pull = x - s.map;
     const vector<float> distances = sum<1>(square(pull));
     const scalar<std::int64_t> winner = argmin(distances);
 
     s.filled = minimum(s.filled + 1, window);
-    const scalar<float> share = 1.0 / s.filled;
+    const scalar<float> share = reciprocal(s.filled);
     const auto units_of_error =
         fmin(sqrt(min(distances)) * (1 / (omega * error_unit)), 0x1p62 / window);
     const scalar<float> error = slide(s.errors, s.error_sum, units_of_error) * (share * error_unit);
-    const scalar<float> utility = slide(s.utilities, s.utility_sum, count(s.life)) *
-                                  (share * (1 / static_cast<double>(s.map.rows())));
-    const scalar<float> drift = o.beta * error + (1 - o.beta) * (1 - utility);
+    const scalar<float> disuse = slide(s.idle, s.idle_sum, count(s.life == 0)) *
+                                 (share * (1 / static_cast<double>(s.map.rows())));
+    const scalar<float> drift = o.beta * error + (1 - o.beta) * disuse;
     if (o.track_topographic_error) {
       const auto second = smallest(distances, std::min<std::int64_t>(2, s.map.rows())).indices;
       const auto apart = max(abs(grid_[second] - grid_[winner])) > 1;
       trace.topographic_error[t] = slide(s.faults, s.fault_sum, apart) * share;
     }
 
-    const auto calm = where(drift < s.reference, drift / s.reference, 1);
+    const auto calm = where(drift < s.reference, drift * reciprocal(s.reference), 1);
     const auto scheduled = [&](double first, double last) -> scalar<float> {
       return where(s.ordering, first * exp2(s.streak * (std::log2(last / first) / (window - 1))),
                    last * calm);
@@ -182,7 +181,8 @@ class ubisom {
     const scalar<float> radius = scheduled(o.initial_radius, o.final_radius);
 
     // A radius of 0 leaves the winner alone with h = 1, where infinity would give NaN.
-    const auto sharpness = fmin(std::numbers::log2e / square(radius * diagonal), 1e30);
+    const auto sharpness =
+        fmin(reciprocal(square(radius)) * (std::numbers::log2e / squared_diagonal), 1e30);
     const vector<float> h = exp2(sum<1>(square(grid_ - grid_[winner])) * -sharpness);
     const vector<bool> moves = h > least_pull;
     s.map = fma(where(moves, rate * h, 0).as_column(), pull, s.map);
@@ -192,7 +192,7 @@ class ubisom {
     trace.rate[t] = rate;
     trace.radius[t] = radius;
     trace.error[t] = error;
-    trace.utility[t] = utility;
+    trace.utility[t] = fmax(1 - disuse, 0);
     trace.drift[t] = drift;
 
     const auto streak = where(s.ordering || drift >= s.reference, s.streak + 1, 0);

@@ -39,6 +39,7 @@
   X(minimum,   2, common,     "$0 < $1 || $0 != $0 ? $0 : $1", "min($0, $1)", "")                 \
   X(maximum,   2, common,     "$0 > $1 || $0 != $0 ? $0 : $1", "max($0, $1)", "")                 \
   X(nearbyint, 1, exact,      "rint($0)", "", "")                                                 \
+  X(reciprocal, 1, inexact,   "($T)(1) / $0", "", "")                                                 \
   SINEW_BUILTINS_1(X, exact, fabs, sqrt, floor, ceil, trunc)                                      \
   SINEW_BUILTINS_1(X, inexact, exp, exp2, expm1, cbrt, rsqrt)                                     \
   SINEW_BUILTINS_1(X, inexact, log, log2, log10, log1p, logb)                                     \

@@ -151,6 +151,13 @@ class reduction_lowering {
     return sweep(state_, plan, copies, group, sums, body).run(state);
   }
 
+  /// The first extreme of `found`, which are in order, by a tree: its depth is what lanes wait for.
+  static terms first_extreme(const reducer& how, const list<terms>& found) {
+    if (found.count() == 1) return found[0];
+    const terms earlier = first_extreme(how, found.part(0, found.count() / 2));
+    return how.step(earlier, first_extreme(how, found.part(found.count() / 2, found.count())));
+  }
+
   terms step(const terms& axes, const instances& copies, const accumulators& sums, terms state) {
     // A long unrolled sum goes in halves: its chains are shorter, and run side by side.
     const auto each_owner = std::ranges::count(copies, copies[0].owner, &instance::owner);
@@ -161,6 +168,7 @@ class reduction_lowering {
       return sums.in_block(step(axes, halves[0], sums, state),
                            [&](const terms& fresh) { return step(axes, halves[1], sums, fresh); });
     }
+    list<list<terms>> candidates(sums.entries().size());
     for (const instance& copy : copies) {
       binder bind(state_, copy);
       term mask = state_.always();
@@ -169,6 +177,11 @@ class reduction_lowering {
         if (each.owner != copy.owner) continue;
         const reducer how(each.reduce);
         const terms inputs = bind(how.inputs());
+        if (how.locates() && !each.reduce->how.merging) {
+          candidates[&each - sums.entries().data()].push_back(
+              {choose(mask, inputs[0], how.start()[0]), inputs[1]});
+          continue;
+        }
         const terms before = each.in(state);
         const term worth = widest(inputs) * mask->width == 1 && widest(before) == 1
                                ? how.worth_a_step(before, inputs)
@@ -179,6 +192,12 @@ class reduction_lowering {
                                                  list<int>::filled(each.size, 1), stepped)
                             : reducer::choose_state(mask, stepped(before), before));
       }
+    }
+    for (int i = 0; i < candidates.count(); ++i) {
+      const accumulators::entry& each = sums.entries()[i];
+      const reducer how(each.reduce);
+      if (!candidates[i].empty())
+        each.put(state, how.step(each.in(state), first_extreme(how, candidates[i])));
     }
     // Loads that depend on an open branch or on staged memory must happen now.
     for (const term value : state) state_.code.compute(value);

@@ -158,6 +158,9 @@ class term_printer {
     const char* pattern = row.spellings[column];
     list<std::string> x = operand_names(value, value->width);
     if (value->op == operation::select) x[0] = selector(value);
+    // A correctly rounded division has a branch for rare cases, which stalls all that follows it.
+    if (value->op == operation::reciprocal && type == element_type::f32 && traits_.ptx_level > 0)
+      pattern = "native_recip($0)";
     const bool inexact = row.rule == type_rule::inexact || row.rule == type_rule::power;
     if (inexact && is_floating(type) && traits_.is_cpu && value->width < full_width) {
       return at_full_width(pattern, value, x);
@@ -187,7 +190,7 @@ class term_printer {
       }
       operand = fmt::format("({})({})", names_.type(value->type, full_width), copies);
     }
-    return fmt::format("{}.s{}", expand(pattern, value->type, full_width, x),
+    return fmt::format("({}).s{}", expand(pattern, value->type, full_width, x),
                        std::string_view("01234567", static_cast<std::size_t>(value->width)));
   }
 

@@ -37,10 +37,17 @@ class split_phase {
     const nest_analysis nests(work, grid);
     terms from;
     terms to;
-    for (const nest& each : nests.nests) {
-      if (!each.reduce || !splits(each.reduce, nests)) continue;
-      from.push_back(each.reduce);
-      to.push_back(split(each.reduce));
+    list<nest> heaviest_first = nests.nests;
+    std::ranges::stable_sort(heaviest_first, std::greater(), &nest::points);
+    for (const nest& inner : heaviest_first) {
+      const bool heavy = inner.points() * 4 >= nests.heaviest().points();
+      for (const nest& each : inner.reduce && (heavy || part_) ? nests.nests : list<nest>()) {
+        if (!each.reduce || from.contains(each.reduce) || !splits(each.reduce) ||
+            !all_under({each.reduce}).contains(inner.reduce))
+          continue;
+        from.push_back(each.reduce);
+        to.push_back(split(each.reduce));
+      }
     }
     rewriter rule = substitution(from, to);
     rewrite(rest, rule);
@@ -67,20 +74,13 @@ class split_phase {
   }
 
   /// Only reductions around the whole grid that wait for no other, and all along one axis.
-  [[nodiscard]] bool splits(term reduce, const nest_analysis& nests) const {
+  [[nodiscard]] bool splits(term reduce) const {
     const auto outermost = [&](term each) {
       return each->kind == term_kind::reduce && (each->levels & ~levels_of(grid_)) == 0;
     };
     if (!outermost(reduce) || longest(reduce).tiles() < 2) return false;
     if (axis_ && longest(reduce).axis != axis_) return false;
-    for (const term inner : all_under(inputs_of(reduce))) {
-      if (outermost(inner)) return false;
-    }
-    for (const nest& each : nests.nests) {
-      const bool inside = each.reduce && all_under({reduce}).contains(each.reduce);
-      if (inside && each.points() * 4 >= nests.heaviest().points()) return true;
-    }
-    return false;
+    return std::ranges::none_of(all_under(inputs_of(reduce)), outermost);
   }
 
   term split(term reduce) {
@@ -101,6 +101,8 @@ class split_phase {
     // The lanes that shared the first stage share the merge.
     const axis_schedule first = schedule_of(choice_.inner, axis_);
     axis_schedule merge{.axis = other, .lanes = first.lanes, .lane_stride = first.lane_stride};
+    if (grid_.empty())
+      merge = {.axis = other, .lanes = reducer(reduce).ranks() ? first.lanes : choice_.group_size};
     if (!reducer(reduce).ranks() && context_.traits.gpu_schedules)
       merge.unroll = static_cast<int>(
           std::min<std::int64_t>(tuning::knob("K_MU", 16), power_of_two_above(merge.tiles())));
@@ -155,6 +157,11 @@ inline list<kernel_ir> kernels_of_phase(planning& context, stage made) {
   const bool reduces =
       std::ranges::any_of(made.work.roots(), [](term each) { return each->reduces; });
   made.work.inner = choice.inner;
+  // Where an extent is in the source, so are the strides that it makes.
+  if (std::ranges::any_of(choice.grid, &axis_schedule::exact)) {
+    rewriter rule = stride_fixer();
+    rewrite(made.work, rule);
+  }
   kernel_ir whole{
       reduces ? "reduce" : "map", choice.grid, choice.group_size, {{.work = made.work}}};
   if (choice.parts == 1) return {whole};

@@ -61,21 +61,9 @@ inline void redirect(kernel_steps& steps, const std::function<int(int)>& target,
   });
 }
 
-/// Writes strides into the source. Registers can only be indexed by literals.
+/// Registers can only be indexed by literals.
 inline void fix_strides(kernel_steps& steps) {
-  rewriter rule([](term each, rewriter& inner) {
-    const bool divides = each->kind == term_kind::quotient || each->kind == term_kind::modulo;
-    if (divides) {
-      const term by = index_constant(*each->pool, each->operands[1]->low);
-      return rebuild(each, {inner(each->operands[0]), by});
-    }
-    if (each->kind != term_kind::affine || each->operands.empty()) return term();
-    linear sum;
-    sum.constant = each->amounts.back().value;
-    for (int i = 0; i < each->operands.count(); ++i)
-      sum.add(inner(each->operands[i]), each->amounts[i].value);
-    return sum.build(*each->pool);
-  });
+  rewriter rule = stride_fixer();
   rewrite(steps, rule);
 }
 

@@ -73,9 +73,13 @@ class resident_builder {
     phase first;
     phase each_step;
     const term always = truth(context_.pool, true);
-    rewriter rule([&](term each, rewriter&) {
+    rewriter rule([&](term each, rewriter& inner) {
       terms axes;
-      if (each->kind != term_kind::load || !follows_step(each, loop.counter, changing, axes))
+      const bool guarded = each->kind == term_kind::apply && each->op == operation::select &&
+                           each->operands[1]->kind == term_kind::load &&
+                           each->operands[2]->kind == term_kind::constant;
+      if ((each->kind != term_kind::load && !guarded) ||
+          !follows_step(each, loop.counter, changing, axes))
         return term();
       const term position = flatten(context_.pool, axes);
       const int now = context_.add(each->type, extents_of(axes));
@@ -83,8 +87,13 @@ class resident_builder {
       const term ahead = loop.counter + constant_like(loop.counter, 1);
       first.stores.push_back({next, axes, position, each, always});
       each_step.stores.push_back({now, axes, position, load(next, each->type, position), always});
+      // The loads that give its position are made a step earlier still.
+      const term later = substitution({loop.counter}, {ahead})(each);
+      const term fetch = guarded ? later->operands[1] : later;
+      const term value = rebuild(fetch, inner(fetch->operands));
       each_step.stores.push_back(
-          {next, axes, position, substitution({loop.counter}, {ahead})(each), always});
+          {next, axes, position,
+           guarded ? choose(inner(later->operands[0]), value, later->operands[2]) : value, always});
       return load(now, each->type, position);
     });
     rewrite(loop.body, rule);

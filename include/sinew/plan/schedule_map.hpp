@@ -52,8 +52,8 @@ inline axis_schedule unrolled(term axis) {
 }
 
 /// Makes `plan` move aligned vectors, with a separate tail if the extent leaves one.
-inline void vectorise_for_gpu(axis_schedule& plan) {
-  plan.vector = tuning::gpu_vector;
+inline void vectorise_for_gpu(axis_schedule& plan, int width = tuning::gpu_vector) {
+  plan.vector = width;
   plan.aligned = extent_of(plan.axis) % plan.vector == 0;
   plan.peel = plan.peel || !plan.aligned;
 }

@@ -115,14 +115,17 @@ class reduce_scheduler {
     const std::int64_t vectors = divide_up(extent_of(fast), row.vector);
     const bool nested = path_[0] != fast;
     const std::int64_t rows = nested ? points_of(grid_) * extent_of(path_[0]) : points_of(grid_);
-    const bool plenty = rows >= std::int64_t{traits_.compute_units} * 32;
-    const std::int64_t loads = row.vector > 1 ? tuning::knob("K_LV", 4) : tuning::knob("K_LS", 8);
+    // A lane takes several loads at a time, once there are enough to fill the device.
+    const std::int64_t most_loads =
+        row.vector > 1 ? tuning::knob("K_LV", 4) : tuning::knob("K_LS", 8);
+    const std::int64_t loads = std::clamp<std::int64_t>(
+        rows * vectors / traits_.compute_units / tuning::knob("K_THREADS", 1024), 1, most_loads);
     row.lanes = rows == 1 ? group
-                          : std::clamp(power_of_two_above(divide_up(vectors, plenty ? loads : 1)),
-                                       std::min<int>(group, tuning::knob("K_MINL", 4)), group);
+                          : std::clamp(power_of_two_above(divide_up(vectors, loads)),
+                                       std::min(group, 4), group);
     if (ranks_) row.lanes = std::min(row.lanes, most_ranking_lanes);
     if (large_ && !ranks_) {
-      row.unroll = static_cast<int>(std::min(divide_up(vectors, row.lanes), loads));
+      row.unroll = static_cast<int>(std::min(divide_up(vectors, row.lanes), most_loads));
       row.once = row.tiles() == 1;
       row.peel = row.peel || !row.once;
       if (row.once && !row.aligned && row.vector > 1) row.vector = 1, row.once = false;
@@ -138,7 +141,7 @@ class reduce_scheduler {
     inner_lanes_ = {.lanes = choice_.group_size};
     spread_over_grid(choice_, group);
     // Short rows leave a lane few loads in flight, so it takes two rows.
-    if (plenty && large_ && !nested && row.once && row.vector == 1 && !grid_.empty())
+    if (loads == most_loads && !nested && row.once && row.vector == 1 && !grid_.empty())
       choice_.grid.back().unroll = 2;
   }
 
@@ -147,9 +150,9 @@ class reduce_scheduler {
     const int group =
         std::min<int>(tuning::knob("K_COLG", usual_group(traits_)), traits_.max_group_size);
     axis_schedule& column = choice_.of_grid(fast);
-    const bool whole_vectors = extent_of(fast) % tuning::gpu_vector == 0;
-    if (large_ && !ranks_ && whole_vectors && nests_.aligned(fast, tuning::gpu_vector))
-      vectorise_for_gpu(column);
+    const int width = static_cast<int>(std::gcd(extent_of(fast), tuning::gpu_vector));
+    if (large_ && !ranks_ && width > 1 && nests_.aligned(fast, width))
+      vectorise_for_gpu(column, width);
     const std::int64_t vectors = extent_of(fast) / column.vector;
     const bool plenty =
         points_of(grid_) / column.vector >= std::int64_t{traits_.compute_units} * 1024;
@@ -171,7 +174,7 @@ class reduce_scheduler {
       row.lanes /= 2;
     if (large_ && !ranks_) {
       row.unroll =
-          static_cast<int>(column.vector > 1 ? tuning::knob("K_CV", 4) : tuning::knob("K_CS", 8));
+          static_cast<int>(column.vector > 2 ? tuning::knob("K_CV", 4) : tuning::knob("K_CS", 8));
       row.peel = true;
     }
     choice_.group_size = column.lanes * row.lanes;
@@ -237,7 +240,8 @@ class reduce_scheduler {
     const std::int64_t wanted = std::max(
         wave * tuning::knob("K_LEAST", 4) / 8 / groups,
         std::min(wave * tuning::knob("K_WAVES", 4) / groups, lanes * tuning::knob("K_MERGE", 64)));
-    const std::int64_t parts = std::min(wanted, length_ / (lanes * (groups * 4 > wave ? 256 : 16)));
+    const std::int64_t parts =
+        std::min(wanted, length_ / (lanes * (groups * 4 > wave ? 256 : tuning::knob("K_EACH", 8))));
     if (parts >= 4) choice_.parts = parts;
   }
 

@@ -85,6 +85,23 @@ inline void rewrite(phase& work, rewriter& rule) {
   }
 }
 
+/// Writes strides into the source.
+inline rewriter stride_fixer() {
+  return rewriter([](term each, rewriter& inner) {
+    const bool divides = each->kind == term_kind::quotient || each->kind == term_kind::modulo;
+    if (divides) {
+      const term by = index_constant(*each->pool, each->operands[1]->low);
+      return rebuild(each, {inner(each->operands[0]), by});
+    }
+    if (each->kind != term_kind::affine || each->operands.empty()) return term();
+    linear sum;
+    sum.constant = each->amounts.back().value;
+    for (int i = 0; i < each->operands.count(); ++i)
+      sum.add(inner(each->operands[i]), each->amounts[i].value);
+    return sum.build(*each->pool);
+  });
+}
+
 inline stage copy_stage(planning& context, int from, int to) {
   stage made;
   const words& shape = context.shapes[to];

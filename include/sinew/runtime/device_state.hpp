@@ -45,9 +45,8 @@ struct device::state {
     const cl_int status = command(timeline != nullptr ? event.receive() : nullptr);
     if (status != CL_SUCCESS) return status;
     if (event) timeline->device_span(track, category, name, enqueued, std::move(event));
-    static const bool noflush = std::getenv("K_NOFLUSH") != nullptr;
-    if (noflush) return CL_SUCCESS;  // SWEEP
-    return clFlush(queue.get());
+    // NVIDIA's starts it at once, and a flush would add a quarter to the cost of a launch.
+    return traits.ptx_level > 0 ? CL_SUCCESS : clFlush(queue.get());
   }
 
   cl_device_id id;
