@@ -111,6 +111,8 @@ class phase_lowering {
     for (const term test : all_under(nest.roots())) {
       using enum term_kind;
       if (test->kind != clamp && test->kind != wrap && test->kind != inside) continue;
+      // A user's integer becomes an index only through its clamp.
+      if (test->operands[0]->type != element_type::index) continue;
       term holds = state_.always();
       for (const instance& copy : copies) {
         const term index = binder(state_, copy)(test->operands[0]);
