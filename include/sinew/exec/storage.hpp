@@ -20,6 +20,10 @@ using storage_ref = std::shared_ptr<storage>;
 [[nodiscard]] storage_ref deferred_storage(const void* data, std::size_t bytes);
 [[nodiscard]] storage_ref borrowed_storage(cl_mem memory, std::size_t bytes);
 
+/// Gives `to` the value of `from`. They share it, unless other OpenCL code knows either buffer:
+/// such a buffer stays with its one container, or goes with it if that is `moving`.
+void assign_storage(storage_ref& to, const storage_ref& from, bool moving);
+
 /// Copies a part to the host, and waits for it.
 void read_bytes(storage& from, std::size_t offset, void* data, std::size_t bytes);
 /// As `read_bytes`, from a host copy that is fetched once.

@@ -124,6 +124,23 @@ SINEW_INLINE storage_ref borrowed_storage(cl_mem memory, std::size_t bytes) {
   return made;
 }
 
+inline storage_ref copy_of(storage& original) {
+  device& on = original.owner();
+  buffer copy = on.allocate(original.bytes());
+  on.copy(original.memory(), copy, original.bytes());
+  return std::make_shared<storage>(on, std::move(copy));
+}
+
+SINEW_INLINE void assign_storage(storage_ref& to, const storage_ref& from, bool moving) {
+  if (to == from) return;
+  const bool rebinds = !from || (moving && from->exposed());
+  if (!rebinds && to.use_count() == 1 && to->exposed() && to->bytes() == from->bytes() &&
+      &to->owner() == &from->owner()) {
+    return to->owner().copy(from->memory(), to->memory(), to->bytes());
+  }
+  to = !rebinds && from->exposed() ? copy_of(*from) : from;
+}
+
 SINEW_INLINE void read_bytes(storage& from, std::size_t offset, void* data, std::size_t bytes) {
   from.owner().download(from.memory(), offset, data, bytes);
 }
@@ -140,12 +157,7 @@ SINEW_INLINE void write_bytes(storage& to, std::size_t offset, const void* data,
 SINEW_INLINE cl_mem shared_handle(storage& of) { return of.memory().handle(); }
 
 SINEW_INLINE cl_mem exclusive_handle(storage_ref& of) {
-  if (of.use_count() > 1) {
-    device& on = of->owner();
-    buffer copy = on.allocate(of->bytes());
-    on.copy(of->memory(), copy, of->bytes());
-    of = std::make_shared<storage>(on, std::move(copy));
-  }
+  if (of.use_count() > 1) of = copy_of(*of);
   of->expose();
   return of->memory().handle();
 }

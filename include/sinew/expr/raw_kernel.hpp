@@ -130,7 +130,7 @@ class kernel {
   detail::raw_kernel built_;
 };
 
-/// A container over `memory`, which it retains. Assignments go to that buffer while no copy or
+/// A container over `memory`, which it retains. Assignments go to that buffer while no named
 /// expression holds the old value and the size stays the same.
 template <element T, std::integral... N>
 auto wrap(cl_mem memory, N... extents) {

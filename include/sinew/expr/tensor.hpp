@@ -110,9 +110,11 @@ class tensor
 
   /// Leaves `other` empty, if its extents allow that.
   tensor& operator=(tensor&& other) {  // NOLINT(*-noexcept-move-*): a loop refuses a new shape
-    take(other);
-    if (fixed.dynamic_count() > 0 && detail::open_region == nullptr && this != &other)
-      other.adopt(smallest_shape(), {});
+    take(other, true);
+    if (fixed.dynamic_count() > 0 && detail::open_region == nullptr && this != &other) {
+      other.data_ = {};
+      other.set_shape(smallest_shape());
+    }
     return *this;
   }
 
@@ -275,13 +277,12 @@ class tensor
     }
   }
 
-  void adopt(const detail::extents& shape, detail::storage_ref data) {
+  void set_shape(const detail::extents& shape) {
     std::copy_n(shape.at.begin(), axes, this->shape_.begin());
-    data_ = std::move(data);
   }
 
   template <class E>
-  tensor& take(E&& e) {
+  tensor& take(E&& e, bool moving = !std::is_reference_v<E>) {
     detail::extents shape = detail::shape_of(*this);
     const detail::extents given = detail::shape_of(e);
     for (int a = 0; a < axes && given.rank == axes; ++a) {
@@ -291,7 +292,8 @@ class tensor
     if constexpr (requires { e.record_value(std::declval<detail::recorder&>()); } &&
                   std::is_same_v<detail::value_t<E>, T>) {
       if (detail::open_region == nullptr && shape == given) {
-        adopt(shape, *e.target().data);
+        detail::assign_storage(data_, *e.target().data, moving);
+        set_shape(shape);
         return *this;
       }
     }
