@@ -69,7 +69,7 @@ class map_scores {
   map_projection add(const matrix<float>& observations) {
     map_projection result =
         map_.rows() == 1 ? project(map_, observations) : add_folds(observations);
-    hits_ += count<1>(iota<std::int64_t>(map_.rows()).as_column() == result.winner);
+    scatter_add(hits_, result.winner, 1);
     distances_ += sum(result.distance).value();
     observations_ += observations.rows();
     return result;
