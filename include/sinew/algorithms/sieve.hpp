@@ -76,8 +76,8 @@ class sieve {
 
   static expr<std::int32_t, 1> odd_numbers(std::int64_t n) { return 2 * iota<std::int32_t>(n) + 1; }
 
-  /// Strikes land all over a segment, so it must stay in the L2 cache: 16 MB on a GPU, else 1 MB.
-  static std::int64_t cached_turns() { return current_device_info().kind == "gpu" ? 64 : 4; }
+  /// Strikes land all over a segment, so it must stay in the L2 cache: 16 MB on a GPU, else 0.5.
+  static std::int64_t cached_turns() { return current_device_info().kind == "gpu" ? 64 : 2; }
 
   /// Lists the strokes of the primes past the wheel, up to `root`. Trial division finds those.
   void plan_strokes(std::int64_t root) {
