@@ -65,6 +65,8 @@ class code_builder {
     at = pinned ? depth() : value->kind == term_kind::load ? std::max(at, floor_) : at;
     blocks_[at - 1].instructions.push_back({.kind = instruction_kind::let, .x = {value}});
     blocks_[at - 1].computed.push_back(value);
+    if (value->kind == term_kind::load && watched_.contains(static_cast<int>(value->value)))
+      blocks_[at - 1].pending.include({static_cast<int>(value->value), false});
     return depth_of_[value] = at;
   }
 
@@ -107,6 +109,10 @@ class code_builder {
     close({.kind = instruction_kind::branch, .x = {condition}});
     return current(variables);
   }
+
+  /// From now on each load of `array` is pending where it lands. That may be after a barrier that
+  /// came between it and its announcement, as when its position waits for a reduction.
+  void watch(int array) { watched_.include(array); }
 
   /// Announces an access to an array that other lanes use, after a barrier if it needs one.
   void share(int array, bool writes) {
@@ -200,6 +206,7 @@ class code_builder {
 
   term_pool& pool_;
   list<block> blocks_;
+  list<int> watched_;
   term_table<int> depth_of_;  ///< 0 while a term is not computed in any open block
   int floor_ = 1;             ///< the depth of the innermost branch
 };

@@ -57,6 +57,7 @@ class kernel_lowering {
       if (grid_lanes < kernel_.group_size && info.space != memory_space::registers &&
           !info.between_groups && contested.contains(array)) {
         shared_.push_back(array);
+        state_.code.watch(array);
       }
     }
   }
