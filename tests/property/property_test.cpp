@@ -67,7 +67,15 @@ void check(std::uint64_t seed, const program& source, Faults&& faults) {
   CHECK(report.empty());
 }
 
+/// PoCL's optimiser can take hours over a kernel with many barriers, as a GPU's schedules have.
+void spare_pocl() {
+  const char* schedule = std::getenv("SINEW_SCHEDULE");
+  if (schedule != nullptr && std::string_view(schedule) == "gpu")
+    setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 0);
+}
+
 void check_programs(program_kind kind, program_size size, const list<std::uint64_t>& all) {
+  spare_pocl();
   for (const std::uint64_t seed : all) {
     const example test = random_example(kind, size, seed);
     check(seed, test.source, [&] { return differences(test); });

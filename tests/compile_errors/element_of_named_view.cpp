@@ -1,0 +1,9 @@
+// error: deleted
+#include "sinew/sinew.hpp"
+
+using namespace sinew;
+
+void misuse(matrix<float>& m) {
+  auto row = m[0];
+  row[1] = 9;
+}

@@ -1,0 +1,6 @@
+// error: deleted
+#include "sinew/sinew.hpp"
+
+using namespace sinew;
+
+void misuse(const matrix<float>& m) { m[0][1] = 9; }

@@ -1,0 +1,2 @@
+// This program counts its allocations too.
+#include "runtime/heap_watch.cpp"

@@ -1,0 +1,98 @@
+// The ways in which a loop runs, and what `explain` says of each.
+#include "exec/cost.hpp"
+#include "support/expect.hpp"
+#include "support/process.hpp"
+
+using namespace sinew;
+using namespace sinew::test;
+
+TEST_CASE("explain shows the plan and its source, and runs nothing") {
+  vector<float> v{1, 2};
+  std::string plan;
+  const cost paid = cost_of([&] { plan = explain(sum(exp(v))) + explain([&] { v = iota(5); }); });
+  CHECK_THAT(plan, ContainsSubstring("kernel void reduce") && ContainsSubstring("exp(") &&
+                       ContainsSubstring("kernel void map"));
+  CHECK(paid.launches == 0);
+  CHECK(paid.compiles == 0);
+  CHECK(to_vector(v) == std::vector<float>{1, 2});
+}
+
+TEST_CASE("a loop that mixes no elements runs inside each work-item") {
+  vector<int> v = iota<int>(100'000);
+  const auto work = [&] { loop(10, [&](auto t) { v += t; }); };
+  CHECK_THAT(explain(work), ContainsSubstring("loop, per element"));
+  CHECK(cost_of(work).launches == 1);
+  CHECK(v[99'999].value() == 99'999 + 45);
+}
+
+TEST_CASE("a small loop with reductions is resident", "[oclgrind]") {
+  vector<int> load(40);
+  const auto work = [&] { loop(85, [&] { load[argmin(load)] += 1; }); };
+  CHECK_THAT(explain(work), ContainsSubstring("loop, resident"));
+  const cost paid = cost_of(work);
+  CHECK(paid.launches == 1);
+  CHECK(paid.downloads == 0);
+  CHECK(load[4].value() == 3);
+  CHECK(load[5].value() == 2);
+}
+
+TEST_CASE("a large loop that mixes elements is replayed, and says why") {
+  vector<int> v = iota<int>(500'000);
+  const auto work = [&] { loop(5, [&] { v = shift<0>(v, 1, border::wrap); }); };
+  CHECK_THAT(explain(work), ContainsSubstring("loop, replayed because a step mixes elements"));
+  const cost paid = cost_of(work);
+  CHECK(paid.launches == 5);
+  CHECK(paid.downloads == 0);
+  CHECK(v[4].value() == 499'999);
+}
+
+TEST_CASE("a replayed loop that ends early costs about the steps it took") {
+  if (passes_in_child({"SINEW_REPLAY=1"})) return;
+  for (const int last : {0, 7, 8, 41}) {
+    vector<int> v = iota<int>(100);
+    scalar<std::int64_t> steps;
+    const auto work = [&] {
+      steps = loop(1'000'000, [&](auto t) {
+        v = shift<0>(v, -1, border::wrap);
+        return t < last;
+      });
+    };
+    CHECK_THAT(explain(work), ContainsSubstring("replayed because SINEW_REPLAY is set"));
+    CHECK(cost_of(work).launches <= 4 * last + 20);
+    CHECK(steps.value() == last + 1);
+    CHECK(v[0].value() == last + 1);
+  }
+}
+
+TEST_CASE("a long loop is cut into launches, and carries its state across them") {
+  constexpr std::int64_t n = 2'000'001;
+  scalar<std::int64_t> total;
+  vector<std::int64_t> totals(20);
+  CHECK(cost_of([&] { loop(n, [&](auto t) { total += t; }); }).launches > 1);
+  CHECK(total.value() == n * (n - 1) / 2);
+  const auto each_element = [&] {
+    loop(n, [&] {
+      total -= 1;
+      totals = total;
+    });
+  };
+  CHECK(cost_of(each_element).launches > 1);
+  CHECK(totals[19].value() == n * (n - 1) / 2 - n);
+}
+
+TEST_CASE("a loop gives the same bits in one call as in many") {
+  const matrix<float> stream = uniform(1, 60, 4);
+  const auto train = [&](matrix<float>& map, int first, int count) {
+    loop(count, [&](auto t) {
+      const auto pull = stream[first + t] - map;
+      const auto winner = argmin(sum<1>(square(pull)));
+      map += exp(-abs(iota(50) - winner) / 8.0).as_column() * pull / 10;
+    });
+  };
+  matrix<float> whole(50, 4);
+  matrix<float> pieces(50, 4);
+  train(whole, 0, 60);
+  for (int i = 0; i < 60; ++i) train(pieces, i, 1);
+  CHECK(whole[0][0].value() > 0);
+  CHECK(to_vector(whole) == to_vector(pieces));
+}
