@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -13,7 +14,19 @@ namespace sinew::detail {
 template <class T>
 class list : public std::vector<T> {
  public:
-  using std::vector<T>::vector;
+  // None of these is inlined. They are most of the compiler's code, and a header-only program
+  // would spend seconds on optimising their copies.
+  list() = default;
+  [[gnu::noinline]] list(std::initializer_list<T> values) : std::vector<T>(values) {}
+  [[gnu::noinline]] explicit list(std::size_t count, const T& value = T()) : std::vector<T>(count, value) {}
+  template <std::input_iterator Iterator>
+  [[gnu::noinline]] list(Iterator first, Iterator last) : std::vector<T>(first, last) {}
+  [[gnu::noinline]] list(const list&) = default;
+  [[gnu::noinline]] list(list&&) noexcept = default;
+  [[gnu::noinline]] list& operator=(const list&) = default;
+  [[gnu::noinline]] list& operator=(list&&) noexcept = default;
+  [[gnu::noinline]] ~list() = default;
+  [[gnu::noinline]] void push_back(T value) { this->emplace_back(std::move(value)); }
 
   static list filled(std::int64_t count, const T& value) {
     return list(static_cast<std::size_t>(count), value);
@@ -33,13 +46,13 @@ class list : public std::vector<T> {
   [[nodiscard]] bool contains(const T& value) const { return find(value) >= 0; }
 
   /// Appends `value` unless it is there already, and gives its position.
-  int include(const T& value) {
+  [[gnu::noinline]] int include(const T& value) {
     const int at = find(value);
     if (at >= 0) return at;
     this->push_back(value);
     return count() - 1;
   }
-  void append(const list& more) { this->insert(this->end(), more.begin(), more.end()); }
+  [[gnu::noinline]] void append(const list& more) { for (const T& each : more) push_back(each); }
   [[nodiscard]] list part(int from, int to) const {
     return list(this->begin() + from, this->begin() + to);
   }

@@ -40,20 +40,20 @@ class expr;
 namespace detail {
 
 template <class E>
-struct traits_of {
+struct operand_traits {
   using type = E;
   static constexpr extents shape{};
 };
 template <expression E>
-struct traits_of<E> {
+struct operand_traits<E> {
   using type = typename E::value_type;
   static constexpr extents shape = E::static_shape;
 };
 
 template <class E>
-using value_t = typename traits_of<std::remove_cvref_t<E>>::type;
+using value_t = typename operand_traits<std::remove_cvref_t<E>>::type;
 template <class E>
-inline constexpr extents static_shape_v = traits_of<std::remove_cvref_t<E>>::shape;
+inline constexpr extents static_shape_v = operand_traits<std::remove_cvref_t<E>>::shape;
 template <class E>
 inline constexpr int rank_v = static_shape_v<E>.rank;
 

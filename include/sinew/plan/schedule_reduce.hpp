@@ -148,7 +148,7 @@ class reduce_scheduler {
   /// A grid axis runs through memory: lanes take neighbouring outputs, and rows if those are few.
   void columns_on_gpu(term fast) {
     const int group =
-        std::min<int>(tuning::knob("K_COLG", usual_group(traits_)), traits_.max_group_size);
+        std::min<int>(tuning::knob("K_COLG", usual_group(traits_) * (large_ ? 2 : 1)), traits_.max_group_size);
     axis_schedule& column = choice_.of_grid(fast);
     const int width = static_cast<int>(std::gcd(extent_of(fast), tuning::gpu_vector));
     if (large_ && !ranks_ && width > 1 && nests_.aligned(fast, width))
@@ -174,7 +174,7 @@ class reduce_scheduler {
       row.lanes /= 2;
     if (large_ && !ranks_) {
       row.unroll =
-          static_cast<int>(column.vector > 2 ? tuning::knob("K_CV", 4) : tuning::knob("K_CS", 8));
+          static_cast<int>(column.vector > 2 ? tuning::knob("K_CV", 8) : tuning::knob("K_CS", 16));
       row.peel = true;
     }
     choice_.group_size = column.lanes * row.lanes;
@@ -239,7 +239,7 @@ class reduce_scheduler {
     const std::int64_t lanes = inner_lanes_.lanes;
     const std::int64_t wanted = std::max(
         wave * tuning::knob("K_LEAST", 4) / 8 / groups,
-        std::min(wave * tuning::knob("K_WAVES", 4) / groups, lanes * tuning::knob("K_MERGE", 64)));
+        std::min(wave * tuning::knob("K_WAVES", 4) / groups, lanes * tuning::knob("K_MERGE", 32)));
     const std::int64_t parts =
         std::min(wanted, length_ / (lanes * (groups * 4 > wave ? 256 : tuning::knob("K_EACH", 8))));
     if (parts >= 4) choice_.parts = parts;

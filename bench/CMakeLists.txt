@@ -1,0 +1,25 @@
+# One program for each peer, so that each is built the way its users would build it. run.py runs them.
+
+find_package(Boost REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(OpenMP REQUIRED)
+set(SINEW_BENCH_ARCH native CACHE STRING "The -march of the peers that run on the host")
+
+add_executable(bench_sinew sinew_main.cpp sinew_arrays.cpp sinew_loops.cpp)
+target_link_libraries(bench_sinew PRIVATE sinew::compiled)
+
+add_executable(bench_boost boost_compute.cpp)
+target_link_libraries(bench_boost PRIVATE Boost::boost OpenCL::OpenCL fmt::fmt Threads::Threads)
+
+add_executable(bench_reference reference.cpp)
+target_link_libraries(bench_reference PRIVATE OpenMP::OpenMP_CXX fmt::fmt)
+
+add_executable(bench_host host_arrays.cpp host_loops.cpp)
+target_link_libraries(bench_host PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
+target_compile_options(bench_host PRIVATE -O3 -march=${SINEW_BENCH_ARCH} -ffast-math)
+
+# run.py times the compiler on this one.
+add_library(bench_ten_lines OBJECT ten_lines.cpp)
+target_link_libraries(bench_ten_lines PRIVATE sinew::compiled)
+
+add_custom_target(bench DEPENDS bench_sinew bench_boost bench_reference bench_host)

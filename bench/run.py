@@ -1,0 +1,182 @@
+#!/usr/bin/env python3
+"""Builds and runs the benchmarks, and prints Sinew beside its peers as Markdown tables."""
+
+import argparse
+import importlib.util
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+GROUPS = ("arrays", "loops", "latency", "compile")
+UNCHECKED = ("copy", "empty kernel")
+
+
+@dataclass
+class Result:
+    workload: str
+    peer: str
+    device: str
+    seconds: float
+    digest: float
+
+
+def results_of(*command: object, **environment: str) -> list[Result]:
+    output = subprocess.run(
+        [str(part) for part in command],
+        check=True,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | environment,
+    ).stdout
+    rows = [line.split("\t") for line in output.splitlines()]
+    return [Result(row[0], row[1], row[2], float(row[3]), float(row[4])) for row in rows]
+
+
+def is_right(result: Result, results: list[Result]) -> bool:
+    """Against the reference in double or, for a loop, against plain C++."""
+    if result.peer in UNCHECKED:
+        return True
+    truth = next(
+        each.digest
+        for each in results
+        if each.workload == result.workload and each.peer in ("reference", "plain C++")
+    )
+    # Two right runs of UbiSOM soon choose different winners, so only their errors agree.
+    tolerance = 0.02 if result.workload.startswith("ubisom") else 1e-6
+    exact = result.workload in ("argmin", "sieve")
+    return abs(result.digest - truth) <= (0 if exact else tolerance * truth)
+
+
+def bytes_moved(workload: str, size: int) -> int:
+    """Each input read once, and each output written once."""
+    kind, _, last = workload.partition(" ")
+    if kind in ("rows", "columns"):
+        width = int(last)
+        rows = size // width
+        return 4 * (rows * width + width + (rows if kind == "rows" else width))
+    if kind == "softmax":
+        return 8 * (size // 1024 * 1000)
+    return 4 * size * {"2*a": 3, "copy": 2}.get(kind, 1)
+
+
+def duration(seconds: float) -> str:
+    scale, unit = next(each for each in ((1, "s"), (1e-3, "ms"), (0, "us")) if seconds >= each[0])
+    return f"{seconds / (scale or 1e-6):.3g} {unit}"
+
+
+def print_table(results: list[Result], size: int | None = None) -> None:
+    """Bandwidths if `size` is given, and times otherwise."""
+    timed = [each for each in results if each.peer not in ("reference", "copy")]
+    peers = list(dict.fromkeys(each.peer for each in timed))
+    ours = {each.workload: each.seconds for each in timed if each.peer == "Sinew"}
+    for device in dict.fromkeys(each.device for each in timed):
+        users = dict.fromkeys(each.peer for each in timed if each.device == device)
+        print(f"\nOn {device}: {', '.join(users)}")
+
+    def speed(result: Result) -> float:
+        return bytes_moved(result.workload, size or 0) / result.seconds / 1e9
+
+    def cell(result: Result) -> str:
+        text = f"{speed(result):.{0 if speed(result) > 100 else 1}f}" if size else ""
+        if size and result.peer == "Sinew":
+            text += f" ({speed(result) / copy:.0%})"
+        return (text or duration(result.seconds)) + ("" if is_right(result, results) else " *")
+
+    if size:
+        copy = speed(next(each for each in results if each.peer == "copy"))
+        print(f"GB/s, and Sinew's share of a buffer copy's {copy:.0f} GB/s")
+    print(f"\n| Workload | {' | '.join(peers)} |\n|---|{'--:|' * len(peers)}")
+    for workload in ours:
+        cells = {each.peer: cell(each) for each in timed if each.workload == workload}
+        print(f"| {workload} | {' | '.join(cells.get(peer, '') for peer in peers)} |")
+    for prefix in ("rows", "columns", "") if size else ():
+        ratios = [
+            [
+                each.seconds / ours[each.workload]
+                for each in timed
+                if each.peer == peer and each.workload.startswith(prefix)
+            ]
+            for peer in peers
+        ]
+        means = [f"{statistics.geometric_mean(each):.2f}" if each else "" for each in ratios]
+        print(f"| Sinew's speed-up, geometric mean of {prefix or 'all'} | {' | '.join(means)} |")
+    if not all(is_right(each, results) for each in timed):
+        print("\n\\* The result is off by more than the tolerance.")
+
+
+def python_peers(exponent: int, group: str) -> list[Result]:
+    results = []
+    for peer in ("torch", "jax"):
+        if importlib.util.find_spec(peer) is None:
+            print(f"{peer} is not installed, and is left out.", file=sys.stderr)
+            continue
+        results += results_of(sys.executable, ROOT / "bench/python_peers.py", peer, exponent, group)
+    return results
+
+
+def measure(group: str, programs: Path, exponent: int) -> list[Result]:
+    sinew = programs / "bench_sinew"
+    if group == "latency":
+        with tempfile.TemporaryDirectory() as empty:
+            # The drivers' own caches start empty too.
+            caches = dict.fromkeys(("SINEW_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), empty)
+            firsts = [results_of(sinew, exponent, "first", **caches) for _ in range(2)]
+        return results_of(sinew, exponent, "launch") + firsts[0] + firsts[1]
+    results = results_of(sinew, exponent, group)
+    device = results[0].device
+    on_gpu = results_of(sinew, exponent, "kind")[0].workload == "gpu"
+    if group == "loops" or not on_gpu:
+        results += results_of(programs / "bench_host", exponent, group)
+    if group == "arrays":
+        results += results_of(programs / "bench_reference", exponent)
+        results += results_of(programs / "bench_boost", exponent, group, device)
+    return results + (python_peers(exponent, group) if on_gpu else [])
+
+
+def print_compile_times() -> None:
+    print("\n| bench/ten_lines.cpp, g++ -O2 -c | Time |\n|---|--:|")
+    command = ["g++", "-std=c++20", "-O2", "-Iinclude", "-Icl", "-c", "bench/ten_lines.cpp"]
+    for name, flags in (("header-only", []), ("sinew::compiled", ["-DSINEW_SEPARATE_COMPILATION"])):
+        start = time.perf_counter()
+        subprocess.run([*command, *flags, "-o", os.devnull], check=True, cwd=ROOT)
+        print(f"| {name} | {duration(time.perf_counter() - start)} |")
+
+
+def build() -> Path:
+    script = (
+        "source scripts/setup.sh; install_build_packages_and libboost-dev libeigen3-dev;"
+        "install_driver_if_missing; configure -DSINEW_BUILD_BENCH=ON -DSINEW_BUILD_TESTS=OFF;"
+        "build bench"
+    )
+    environment = os.environ | {"SINEW_BUILD_DIR": "build-bench"}
+    subprocess.run(["bash", "-ec", script], check=True, cwd=ROOT, env=environment, stdout=sys.stderr)
+    return ROOT / "build-bench/bin"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
+    parser.add_argument("--size", type=int, choices=range(21, 31), default=28, metavar="LOG2")
+    parser.add_argument("--programs", type=Path, help="a folder with the programs already built")
+    options = parser.parse_args()
+    programs = options.programs or build()
+    wrong = []
+    for group in options.only:
+        if group == "compile":
+            print_compile_times()
+            continue
+        results = measure(group, programs.resolve(), options.size)
+        print_table(results, 2**options.size if group == "arrays" else None)
+        wrong += [r.workload for r in results if r.peer == "Sinew" and not is_right(r, results)]
+    if wrong:
+        sys.exit(f"Sinew's result is wrong for: {', '.join(wrong)}")
+
+
+if __name__ == "__main__":
+    main()
