@@ -3,59 +3,167 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
+#include <initializer_list>
+#include <new>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
 namespace sinew::detail {
 
-/// A vector indexed by signed ids, as all of the compiler's tables are.
+/// A vector indexed by signed ids, as all of the compiler's tables are. The compiler has lists of
+/// some sixty types, and `std::vector` would instantiate about a hundred functions for each, in
+/// every file of a header-only program.
 template <class T>
-class list : public std::vector<T> {
+class list {
  public:
-  // None of these is inlined. They are most of the compiler's code, and a header-only program
-  // would spend seconds on optimising their copies.
+  using value_type = T;
+
   list() = default;
-  [[gnu::noinline]] list(std::initializer_list<T> values) : std::vector<T>(values) {}
-  [[gnu::noinline]] explicit list(std::size_t count, const T& value = T()) : std::vector<T>(count, value) {}
-  template <std::input_iterator Iterator>
-  [[gnu::noinline]] list(Iterator first, Iterator last) : std::vector<T>(first, last) {}
-  [[gnu::noinline]] list(const list&) = default;
-  [[gnu::noinline]] list(list&&) noexcept = default;
-  [[gnu::noinline]] list& operator=(const list&) = default;
-  [[gnu::noinline]] list& operator=(list&&) noexcept = default;
-  [[gnu::noinline]] ~list() = default;
-  [[gnu::noinline]] void push_back(T value) { this->emplace_back(std::move(value)); }
+  list(std::initializer_list<T> values) { copy_in(values.begin(), values.end()); }
+  explicit list(std::size_t count, const T& value = T()) { resize(count, value); }
+  template <class Iterator>
+  requires requires(Iterator at) { *at; }
+  list(Iterator first, Iterator last) {
+    for (; first != last; ++first) push_back(*first);
+  }
+  list(const list& other) { copy_in(other.begin(), other.end()); }
+  list(list&& other) noexcept { swap(other); }
+  list& operator=(list other) noexcept {
+    swap(other);
+    return *this;
+  }
+  [[gnu::noinline]] ~list() {
+    clear();
+    ::operator delete(data_);
+  }
 
   static list filled(std::int64_t count, const T& value) {
     return list(static_cast<std::size_t>(count), value);
   }
 
-  T& operator[](std::int64_t i) { return this->data()[i]; }
-  const T& operator[](std::int64_t i) const { return this->data()[i]; }
-  [[nodiscard]] int count() const { return static_cast<int>(this->size()); }
+  T& operator[](std::int64_t i) { return data_[i]; }
+  const T& operator[](std::int64_t i) const { return data_[i]; }
+  [[nodiscard]] int count() const { return count_; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(count_); }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+  T* begin() { return data_; }
+  T* end() { return data_ + count_; }
+  T& back() { return data_[count_ - 1]; }
+  [[nodiscard]] const T* begin() const { return data_; }
+  [[nodiscard]] const T* end() const { return data_ + count_; }
+  [[nodiscard]] const T& back() const { return data_[count_ - 1]; }
+
+  [[gnu::noinline]] bool operator==(const list& other) const {
+    bool equal = count_ == other.count_;
+    for (int i = 0; equal && i < count_; ++i) equal = data_[i] == other.data_[i];
+    return equal;
+  }
 
   /// The position of `value`, or -1.
-  [[nodiscard]] int find(const T& value) const {
-    for (int i = 0; i < count(); ++i) {
-      if ((*this)[i] == value) return i;
+  [[nodiscard, gnu::noinline]] int find(const T& value) const {
+    for (int i = 0; i < count_; ++i) {
+      if (data_[i] == value) return i;
     }
     return -1;
   }
   [[nodiscard]] bool contains(const T& value) const { return find(value) >= 0; }
 
+  [[nodiscard, gnu::noinline]] list part(int from, int to) const {
+    list result;
+    result.copy_in(data_ + from, data_ + to);
+    return result;
+  }
+
+  [[gnu::noinline]] T& push_back(T value) {
+    if (count_ == capacity_) reserve(2 * count_ + 4);
+    return *new (data_ + count_++) T(static_cast<T&&>(value));
+  }
+
   /// Appends `value` unless it is there already, and gives its position.
   [[gnu::noinline]] int include(const T& value) {
     const int at = find(value);
-    if (at >= 0) return at;
-    this->push_back(value);
-    return count() - 1;
+    if (at < 0) push_back(value);
+    return at < 0 ? count_ - 1 : at;
   }
-  [[gnu::noinline]] void append(const list& more) { for (const T& each : more) push_back(each); }
-  [[nodiscard]] list part(int from, int to) const {
-    return list(this->begin() + from, this->begin() + to);
+
+  void append(const list& more) { copy_in(more.begin(), more.end()); }
+
+  [[gnu::noinline]] void insert(int at, T value) {
+    push_back(static_cast<T&&>(value));
+    for (int i = count_ - 1; i > at; --i) exchange(data_[i], data_[i - 1]);
   }
+
+  [[gnu::noinline]] void erase(int at) {
+    for (int i = at + 1; i < count_; ++i) data_[i - 1] = static_cast<T&&>(data_[i]);
+    pop_back();
+  }
+
+  template <class Predicate>
+  void erase_if(Predicate unwanted) {
+    for (int i = count_ - 1; i >= 0; --i) {
+      if (unwanted(data_[i])) erase(i);
+    }
+  }
+
+  /// Puts a short list in the order of `key`. Equals keep their order.
+  template <class Key>
+  void sort_by(Key key) {
+    for (int next = 1; next < count_; ++next) {
+      for (int i = next; i > 0 && key(data_[i]) < key(data_[i - 1]); --i)
+        exchange(data_[i], data_[i - 1]);
+    }
+  }
+
+  void pop_back() { data_[--count_].~T(); }
+  /// Keeps the first `count` elements, and the memory.
+  void truncate(int count) {
+    while (count_ > count) pop_back();
+  }
+  void clear() { truncate(0); }
+
+  template <class... Value>
+  [[gnu::noinline]] void resize(std::size_t count, const Value&... value) {
+    truncate(static_cast<int>(count));
+    while (size() < count) push_back(T(value...));
+  }
+
+  [[gnu::noinline]] void reserve(int capacity) {
+    if (capacity <= capacity_) return;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+    T* const larger =
+        static_cast<T*>(::operator new(static_cast<std::size_t>(capacity) * sizeof(T)));
+    for (int i = 0; i < count_; ++i) {
+      new (larger + i) T(static_cast<T&&>(data_[i]));
+      data_[i].~T();
+    }
+    ::operator delete(data_);
+    data_ = larger;
+    capacity_ = capacity;
+  }
+
+ private:
+  template <class U>
+  static void exchange(U& a, U& b) {
+    U kept(static_cast<U&&>(a));
+    a = static_cast<U&&>(b);
+    b = static_cast<U&&>(kept);
+  }
+
+  void swap(list& other) noexcept {
+    exchange(data_, other.data_);
+    exchange(count_, other.count_);
+    exchange(capacity_, other.capacity_);
+  }
+
+  [[gnu::noinline]] void copy_in(const T* first, const T* last) {
+    if (count_ == 0) reserve(static_cast<int>(last - first));
+    for (; first != last; ++first) push_back(*first);
+  }
+
+  T* data_ = nullptr;
+  int count_ = 0;
+  int capacity_ = 0;
 };
 
 /// Shapes, and the keys of every table that compares structure.
@@ -71,8 +179,28 @@ struct words_hash {
   }
 };
 
+/// A value for each key. All such maps share one instantiation of the hash table.
 template <class Value>
-using words_map = std::unordered_map<words, Value, words_hash>;
+class words_map {
+ public:
+  /// Null if `key` has no value. The pointer lasts until the next insertion.
+  [[nodiscard]] const Value* find(const words& key) const {
+    const auto found = places_.find(key);
+    return found == places_.end() ? nullptr : &values_[found->second];
+  }
+
+  /// The value of `key`, which is `Value()` at first.
+  Value& operator[](const words& key) {
+    const int place = places_.try_emplace(key, values_.count()).first->second;
+    return place < values_.count() ? values_[place] : values_.push_back(Value());
+  }
+
+  [[nodiscard]] int count() const { return values_.count(); }
+
+ private:
+  std::unordered_map<words, int, words_hash> places_;
+  list<Value> values_;
+};
 
 constexpr std::int64_t product(std::span<const std::int64_t> factors) {
   std::int64_t result = 1;

@@ -3,9 +3,8 @@
 
 #include <mutex>
 
+#include "sinew/exec/compiler.hpp"
 #include "sinew/exec/recorder.hpp"
-#include "sinew/graph/decode.hpp"
-#include "sinew/plan/planner.hpp"
 #include "sinew/runtime/device.hpp"
 #include "sinew/runtime/settings.hpp"
 
@@ -42,19 +41,19 @@ class recipe_cache {
     key.push_back(length);
     {
       const std::lock_guard lock(mutex_);
-      if (const auto known = recipes_.find(key); known != recipes_.end()) return known->second;
+      if (const auto* known = recipes_.find(key)) return *known;
     }
-    words whole = key;
-    key.erase(key.begin() + length, key.end());
+    const words whole = key;
+    key.truncate(length);
     std::shared_ptr<const recipe> made = build(plan_for(recorded, outputs, on), on);
     const std::lock_guard lock(mutex_);
     // Planning again is cheap beside compiling, and the kernels have a cache of their own.
     words_ += whole.count() + overhead_words;
     if (words_ > most_words) {
-      recipes_.clear();
+      recipes_ = {};
       words_ = 0;
     }
-    return recipes_[std::move(whole)] = std::move(made);
+    return recipes_[whole] = std::move(made);
   }
 
  private:

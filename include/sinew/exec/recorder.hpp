@@ -67,7 +67,7 @@ class recorder {
 
   /// The node that the erased expression `shared` was given in this statement, or -1.
   [[nodiscard]] int recorded(const void* shared) const;
-  void remember(const void* shared, int node) { shared_.emplace_back(shared, node); }
+  void remember(const void* shared, int node) { shared_.push_back({shared, node}); }
   void end_statement() { shared_.clear(); }
 
   struct mark {
@@ -85,8 +85,8 @@ class recorder {
 
  private:
   int nodes_ = 0;
-  std::vector<std::pair<std::uint64_t, int>> identities_;  ///< of each number, with its node
-  std::vector<std::pair<const void*, int>> shared_;
+  list<std::pair<std::uint64_t, int>> identities_;  ///< of each number, with its node
+  list<std::pair<const void*, int>> shared_;
 };
 
 }  // namespace sinew::detail

@@ -55,30 +55,30 @@ SINEW_INLINE void recorder::count_temporary(const snapshot& value) {
 
 SINEW_INLINE int recorder::number(std::uint64_t identity, element_type type, std::int64_t bytes,
                                   extents_view range) {
-  for (auto known = identities_.rbegin(); known != identities_.rend(); ++known) {
-    if (known->first == identity) return known->second;
+  for (int i = identities_.count() - 1; i >= 0; --i) {
+    if (identities_[i].first == identity) return identities_[i].second;
   }
   const int node = range.empty() ? add(node_kind::number, type, {}, {}, {numbers.count()})
                                  : add(node_kind::number, type, {}, {},
                                        {numbers.count(), range[0], range[1], range[2]});
   numbers.push_back(bytes);
-  identities_.emplace_back(identity, node);
+  identities_.push_back({identity, node});
   return node;
 }
 
 SINEW_INLINE int recorder::recorded(const void* shared) const {
-  for (auto known = shared_.rbegin(); known != shared_.rend(); ++known) {
-    if (known->first == shared) return known->second;
+  for (int i = shared_.count() - 1; i >= 0; --i) {
+    if (shared_[i].first == shared) return shared_[i].second;
   }
   return -1;
 }
 
 SINEW_INLINE void recorder::rewind(const mark& at) {
-  tape.erase(tape.begin() + at.words, tape.end());
-  inputs.erase(inputs.begin() + at.inputs, inputs.end());
-  numbers.erase(numbers.begin() + at.numbers, numbers.end());
-  identities_.erase(identities_.begin() + at.numbers, identities_.end());
-  calls.erase(calls.begin() + at.calls, calls.end());
+  tape.truncate(at.words);
+  inputs.truncate(at.inputs);
+  numbers.truncate(at.numbers);
+  identities_.truncate(at.numbers);
+  calls.truncate(at.calls);
   nodes_ = at.nodes;
   shared_.clear();
 }

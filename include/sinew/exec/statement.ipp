@@ -116,7 +116,7 @@ SINEW_INLINE region_scope::~region_scope() {
   traced.scope = state_->scope;
   if (state_->committed) return;
   traced.restore(std::move(state_->variables));
-  traced.counters.erase(traced.counters.begin() + state_->depth, traced.counters.end());
+  traced.counters.truncate(state_->depth);
   traced.tape.rewind(state_->start);
 }
 

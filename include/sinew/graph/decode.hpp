@@ -15,10 +15,10 @@ class decoder {
     for (auto word = tape.begin(); word != tape.end();) {
       const auto header = std::bit_cast<tape_header>(*word++);
       node read{header.kind, static_cast<element_type>(header.type)};
-      read.shape.assign(word, word + header.rank);
+      read.shape = words(word, word + header.rank);
       word += header.rank;
       for (std::uint32_t i = 0; i < header.operands; ++i) read.operands.push_back(ids_[*word++]);
-      read.parameters.assign(word, word + header.parameters);
+      read.parameters = words(word, word + header.parameters);
       word += header.parameters;
       for (const int operand : read.operands) require_open(operand, read);
       ids_.push_back(add(std::move(read)));

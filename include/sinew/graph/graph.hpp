@@ -75,11 +75,11 @@ class graph {
     words key{static_cast<int>(made.kind), static_cast<int>(made.type), made.scope,
               made.shape.count(), made.operands.count()};
     key.append(made.shape);
-    key.insert(key.end(), made.operands.begin(), made.operands.end());
+    for (const int operand : made.operands) key.push_back(operand);
     key.append(made.parameters);
-    const auto [at, added] = known_.try_emplace(std::move(key), nodes.count());
-    if (added) nodes.push_back(std::move(made));
-    return at->second;
+    if (const int* known = known_.find(key)) return *known;
+    nodes.push_back(std::move(made));
+    return known_[key] = nodes.count() - 1;
   }
 
   [[nodiscard]] int deeper(int a, int b) const {

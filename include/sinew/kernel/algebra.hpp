@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
 
+#include "sinew/base/callback.hpp"
 #include "sinew/kernel/index.hpp"
 
 namespace sinew::detail {
@@ -184,7 +184,7 @@ inline term pick(const terms& sources, list<amount> lanes) {
 
 inline term lanes_of(term vector, int first, int count) {
   list<amount> lanes;
-  for (int i = 0; i < count; ++i) lanes.emplace_back(first + i);
+  for (int i = 0; i < count; ++i) lanes.push_back(first + i);
   return pick({vector}, std::move(lanes));
 }
 
@@ -224,16 +224,16 @@ inline term rebuild(term original, terms x) {
 /// Rewrites terms from the top down. Where `rule` gives a term, that replaces the whole subterm.
 class rewriter {
  public:
-  using rule = std::function<term(term, rewriter&)>;
+  using rule = callback<term(term, rewriter&)>;
   explicit rewriter(rule replace) : replace_(std::move(replace)) {}
 
   term operator()(term original) {
     if (!original) return original;
-    if (const auto known = done_.find(original->id); known != done_.end()) return known->second;
+    const words key{original->id};
+    if (const term* known = done_.find(key)) return *known;
     term result = replace_(original, *this);
     if (!result) result = rebuild(original, (*this)(original->operands));
-    done_.emplace(original->id, result);
-    return result;
+    return done_[key] = result;
   }
 
   terms operator()(terms all) {
@@ -243,7 +243,7 @@ class rewriter {
 
  private:
   rule replace_;
-  std::unordered_map<int, term> done_;
+  words_map<term> done_;
 };
 
 /// Replaces each of `from` by the term at its place in `to`.

@@ -145,7 +145,7 @@ class binder {
       case term_kind::load:
         return read(formula);
       case term_kind::component:
-        return state_.results.at(result_key(state_, formula->operands[0], where_))[formula->value];
+        return state_.results[result_key(state_, formula->operands[0], where_)][formula->value];
       case term_kind::counter: {
         const int at = state_.counters.find(formula);
         return at < 0 ? formula : state_.counter_values[at];
@@ -210,7 +210,7 @@ class binder {
       parts.push_back(load_as(array, info.type, operands, width));
     }
     list<amount> lanes;
-    for (int lane = 0; lane < width; ++lane) lanes.emplace_back(column + lane * step);
+    for (int lane = 0; lane < width; ++lane) lanes.push_back(column + lane * step);
     return pick(parts, lanes);
   }
 

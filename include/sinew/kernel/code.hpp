@@ -1,9 +1,9 @@
 // Lowered code: instructions over terms, and the builder that places each term once.
 #pragma once
 
-#include <functional>
 #include <utility>
 
+#include "sinew/base/callback.hpp"
 #include "sinew/kernel/algebra.hpp"
 #include "sinew/kernel/kernel.hpp"
 
@@ -35,7 +35,7 @@ struct instruction {
 /// It also places the barriers that accesses to shared arrays need.
 class code_builder {
  public:
-  explicit code_builder(term_pool& pool) : pool_(pool) { blocks_.emplace_back(); }
+  explicit code_builder(term_pool& pool) : pool_(pool) { blocks_.push_back({}); }
 
   [[nodiscard]] term_pool& pool() const { return pool_; }
   [[nodiscard]] int depth() const { return blocks_.count(); }
@@ -84,11 +84,11 @@ class code_builder {
   /// Runs `body` for a counter from `from` up to `to`, carrying `state` from turn to turn.
   /// `highest` bounds the counter. State that `body` widens must be given `width` lanes.
   terms loop(term from, term to, std::int64_t highest, const terms& state, const list<int>& widths,
-             const std::function<terms(term, terms)>& body) {
+             const callback<terms(term, terms)>& body) {
     compute(from);
     compute(to);
     const terms variables = declare(state, widths);
-    blocks_.emplace_back();
+    blocks_.push_back({});
     const term counter = variable(from->type, 1, 0, highest);
     assign(variables, body(counter, current(variables)));
     if (conflicts(blocks_.back().exposed)) barrier();
@@ -98,11 +98,11 @@ class code_builder {
 
   /// Runs `body`, which may change `state`, only if `condition` holds.
   terms branch(term condition, const terms& state, const list<int>& widths,
-               const std::function<terms(terms)>& body) {
+               const callback<terms(terms)>& body) {
     if (is_true(condition)) return body(state);
     compute(condition);
     const terms variables = declare(state, widths);
-    blocks_.emplace_back();
+    blocks_.push_back({});
     const int floor = std::exchange(floor_, depth());
     assign(variables, body(current(variables)));
     floor_ = floor;

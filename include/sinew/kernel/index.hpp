@@ -58,13 +58,13 @@ class linear {
     int at = 0;
     while (at < atoms.count() && atoms[at]->id < atom->id) ++at;
     if (at == atoms.count() || atoms[at] != atom) {
-      atoms.insert(atoms.begin() + at, atom);
-      coefficients.insert(coefficients.begin() + at, amount{});
+      atoms.insert(at, atom);
+      coefficients.insert(at, amount{});
     }
     coefficients[at] = coefficients[at] + scale;
     if (coefficients[at].value == 0) {
-      atoms.erase(atoms.begin() + at);
-      coefficients.erase(coefficients.begin() + at);
+      atoms.erase(at);
+      coefficients.erase(at);
     }
   }
 

@@ -28,7 +28,7 @@ class phase_lowering {
       if (!each.axes.empty()) nests.include(each.axes);
     }
     // Stores without axes of their own come last: every nest may read what they overwrite.
-    nests.emplace_back();
+    nests.push_back({});
     reductions_.scoped([&] {
       reductions_.prepare(work_.roots(), grid);
       for (const terms& axes : nests) lower_nest(axes, grid);
@@ -162,7 +162,7 @@ class phase_lowering {
         if (parts.count() == width || each.array != first.array || each.x[2] != first.x[2] ||
             each.x[0] != first.x[0] + amount(parts.count()))
           continue;
-        lanes.emplace_back(parts.count());
+        lanes.push_back(parts.count());
         parts.push_back(&each);
         values.push_back(each.x[1]);
       }
@@ -175,7 +175,7 @@ class phase_lowering {
                                          .amounts = lanes});
       first.width = width;
     }
-    std::erase_if(stores, [](const instruction& each) { return is_false(each.x[2]); });
+    stores.erase_if([](const instruction& each) { return is_false(each.x[2]); });
   }
 
   instruction bound_store(const store& formula, const instance& copy, binder& bind) const {

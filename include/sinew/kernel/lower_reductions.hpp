@@ -36,7 +36,7 @@ class reduction_lowering {
   terms scoped(Body&& body) {
     const int before = made_.count();
     terms result = body();
-    for (; made_.count() > before; made_.pop_back()) state_.results.erase(made_.back());
+    for (; made_.count() > before; made_.pop_back()) state_.results[made_.back()].clear();
     return result;
   }
 
@@ -44,7 +44,7 @@ class reduction_lowering {
   /// Sorts the ready terms under `formula` into waves, and gives the number it must wait for.
   int find_ready(term formula, std::uint32_t bound, list<terms>& waves, words_map<int>& seen) {
     const words key{formula->id, bound};
-    if (const auto known = seen.find(key); known != seen.end()) return known->second;
+    if (const int* known = seen.find(key)) return *known;
     const bool reduces = formula->kind == term_kind::reduce;
     const std::uint32_t inner = reduces ? bound & ~levels_of(axes_of(formula)) : bound;
     int wave = 0;
@@ -118,7 +118,7 @@ class reduction_lowering {
       if (each->kind != term_kind::reduce || axes_of(each) != axes) continue;
       for (int i = 0; i < copies.count(); ++i) {
         const words key = result_key(state_, each, copies[i]);
-        if (state_.results.contains(key)) continue;
+        if (!state_.results[key].empty()) continue;
         int lanes = width;
         for (const binding& outer : copies[i].bindings) {
           if ((each->levels & outer.axis->levels) != 0) {
@@ -178,7 +178,7 @@ class reduction_lowering {
         const reducer how(each.reduce);
         const terms inputs = bind(how.inputs());
         if (how.locates() && !each.reduce->how.merging) {
-          candidates[&each - sums.entries().data()].push_back(
+          candidates[&each - sums.entries().begin()].push_back(
               {choose(mask, inputs[0], how.start()[0]), inputs[1]});
           continue;
         }

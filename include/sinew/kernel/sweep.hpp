@@ -1,8 +1,7 @@
 // Sweeping one axis: turns its schedule into loops and unrolled copies.
 #pragma once
 
-#include <functional>
-
+#include "sinew/base/callback.hpp"
 #include "sinew/kernel/accumulators.hpp"
 #include "sinew/kernel/binder.hpp"
 
@@ -27,7 +26,7 @@ inline axis_schedule feasible(axis_schedule chosen, const instance& where) {
 class sweep {
  public:
   /// Writes the code for some unrolled copies, and gives the new state of the accumulators.
-  using body = std::function<terms(const instances&, terms)>;
+  using body = callback<terms(const instances&, terms)>;
 
   /// `group` says which chunk of the axis this group takes, if the schedule has chunks.
   sweep(lowering_state& state, const axis_schedule& chosen, const instances& outer, term group,
@@ -177,7 +176,7 @@ class sweep {
     for (const term each : all_under({source})) {
       if (each->kind == term_kind::axis) made.axes.push_back(each);
     }
-    std::ranges::sort(made.axes, {}, [](term each) { return each->value; });
+    made.axes.sort_by([](term each) { return each->value; });
     terms origins;
     for (const term each : made.axes) {
       const bool outside = each->value < plan_.axis->value;

@@ -88,7 +88,7 @@ class symbols {
         return fmt::format("({})({})", type(value->type, value->width), lanes);
       }
       default:
-        return names_.at(key(value));
+        return names_[key(value)];
     }
   }
 
@@ -109,8 +109,8 @@ class symbols {
   }
 
  private:
-  static std::int64_t key(term value) {
-    return value->kind == term_kind::variable ? value->value : value->id;
+  static words key(term value) {
+    return {value->kind == term_kind::variable ? value->value : value->id};
   }
 
   std::string literal(element_type of, std::int64_t word) {
@@ -138,7 +138,7 @@ class symbols {
   int introduced_ = 0;
   list<parameter> parameters_;
   list<int> scratch_;
-  std::unordered_map<std::int64_t, std::string> names_;
+  words_map<std::string> names_;
 };
 
 }  // namespace sinew::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -118,12 +118,12 @@ class term_pool {
   term_pool(const term_pool&) = delete;
   term_pool& operator=(const term_pool&) = delete;
 
-  [[nodiscard]] int count() const { return static_cast<int>(data_.size()); }
+  [[nodiscard]] int count() const { return data_.count(); }
 
   /// The one term equal to `data`. Simplification is the callers' job: see algebra.hpp.
   term intern(term_data data) {
-    const auto [at, added] = known_.try_emplace(key_of(data));
-    if (!added) return at->second;
+    term& known = known_[key_of(data)];
+    if (known) return known;
     data.reduces = data.kind == term_kind::reduce;
     if (data.kind == term_kind::axis) data.levels = 1U << data.value;
     for (const term operand : data.operands) {
@@ -131,22 +131,22 @@ class term_pool {
       data.reduces |= operand->reduces;
     }
     for (int i = 0; i < data.how.axes; ++i) data.levels &= ~data.operands[i]->levels;
-    return at->second = add(std::move(data));
+    return known = add(std::move(data));
   }
 
   /// A term equal to no other.
   term add(term_data data) {
     data.id = count();
     data.pool = this;
-    return term(&data_.emplace_back(std::move(data)));
+    return term(data_.push_back(std::make_unique<term_data>(std::move(data))).get());
   }
 
  private:
   static words key_of(const term_data& data) {
     const auto byte = [](auto field, int at) { return static_cast<std::int64_t>(field) << 8 * at; };
     words key;
-    key.reserve(6 + data.operands.size() + 2 * data.amounts.size());
-    key.assign({byte(data.kind, 0) | byte(data.type, 1) | byte(data.op, 2) | byte(data.width, 3),
+    key.reserve(6 + data.operands.count() + 2 * data.amounts.count());
+    key.append({byte(data.kind, 0) | byte(data.type, 1) | byte(data.op, 2) | byte(data.width, 3),
                 byte(data.how.kind, 0) | byte(data.how.type, 1) | byte(data.how.axes, 2) |
                     byte(data.how.keep, 3) | byte(data.how.wide, 4) | byte(data.how.merging, 5),
                 data.value, data.low, data.high, data.operands.count()});
@@ -159,7 +159,7 @@ class term_pool {
     return key;
   }
 
-  std::deque<term_data> data_;
+  list<std::unique_ptr<term_data>> data_;
   words_map<term> known_;
 };
 
@@ -188,6 +188,12 @@ inline std::uint32_t levels_of(const terms& all) {
   std::uint32_t levels = 0;
   for (const term each : all) levels |= each->levels;
   return levels;
+}
+
+inline int common_prefix(const terms& a, const terms& b) {
+  int shared = 0;
+  while (shared < a.count() && shared < b.count() && a[shared] == b[shared]) ++shared;
+  return shared;
 }
 
 inline terms axes_of(term reduce) { return reduce->operands.part(0, reduce->how.axes); }

@@ -24,7 +24,7 @@ inline bool join_axes(terms& axes, int at, terms& formulas, bool forced = false)
   }
   formulas = joined;
   axes[at] = both;
-  axes.erase(axes.begin() + at + 1);
+  axes.erase(at + 1);
   return true;
 }
 

@@ -39,7 +39,7 @@ class formula_builder {
       return load(array_of_[id], value.type, flatten(pool_, index, value.shape));
     words key{id};
     for (const term each : index) key.push_back(each->id);
-    if (const auto known = known_.find(key); known != known_.end()) return known->second;
+    if (const term* known = known_.find(key)) return *known;
     const term made = compute(id, index);
     return known_[key] = made;
   }

@@ -227,7 +227,9 @@ class fusion {
   }
 
   int use_of(int outer, int through) {
-    return 2 * paths_.try_emplace({outer, through}, static_cast<int>(paths_.size())).first->second;
+    int& use = paths_[{outer, through}];
+    if (use == 0) use = 2 * paths_.count();
+    return use;
   }
 
   const graph& graph_;

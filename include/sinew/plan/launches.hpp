@@ -68,7 +68,7 @@ class launch_planner {
 
   plan_step launch_of(kernel_ir kernel) {
     for (const term guard : guards_)
-      kernel.steps.insert(kernel.steps.begin(), {.kind = step_kind::gate, .condition = guard});
+      kernel.steps.insert(0, {.kind = step_kind::gate, .condition = guard});
     plan_step made{.kernel = print(lower(kernel, context_.pool, context_.arrays, context_.traits),
                                    context_.traits),
                    .groups = kernel.groups(),
@@ -105,7 +105,7 @@ class launch_planner {
     if (small.count() < 2) return;
     if (small.count() <= longest_sequence) {
       plan_step all = launch_of(sequence_kernel(context_, small));
-      if (within_limits(all.kernel)) return steps.push_back(std::move(all));
+      if (within_limits(all.kernel)) return steps.append({std::move(all)});
     }
     add_small(small.part(0, small.count() / 2), steps);
     add_small(small.part(small.count() / 2, small.count()), steps);

@@ -39,8 +39,7 @@ class home_assignment {
       for (const store& target : each.work.stores) grant_wish(each, at, target);
       result.push_back(std::move(each));
     }
-    std::erase_if(result,
-                  [](const stage& s) { return s.kind == stage_kind::phase && s.writes.empty(); });
+    result.erase_if([](const stage& s) { return s.kind == stage_kind::phase && s.writes.empty(); });
     return result;
   }
 
@@ -88,7 +87,7 @@ class home_assignment {
     }
     for (const takeover& each : loop.results) settle(each.array, context_.home(each.from));
     loop.body = home_assignment(context_, loop.body, variables, nexts, variables)(loop.body);
-    std::erase_if(loop.carried, [&](const takeover& each) {
+    loop.carried.erase_if([&](const takeover& each) {
       return context_.home(each.array) == context_.home(each.from);
     });
   }

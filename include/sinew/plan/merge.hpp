@@ -71,8 +71,7 @@ inline std::optional<stage> merged(const planning& context, const stage& first, 
   }
   if (!forward(first, second.work)) return {};
   stage joined = first;
-  const auto common = std::ranges::mismatch(first.grid, second.grid).in1 - first.grid.begin();
-  joined.grid = first.grid.part(0, static_cast<int>(common));
+  joined.grid.truncate(common_prefix(first.grid, second.grid));
   joined.work.stores.append(second.work.stores);
   joined.takeovers.append(second.takeovers);
   list_accesses(joined);

@@ -116,7 +116,7 @@ class nest_analysis {
     while (!axes.empty() && (formula->levels & axes.back()->levels) == 0) axes.pop_back();
     words key{formula->id};
     for (const term each : axes) key.push_back(each->id);
-    if (!seen_.try_emplace(std::move(key), 1).second) return;
+    if (seen_[key]++ > 0) return;
     if (formula->kind == term_kind::load) {
       accesses.push_back({static_cast<int>(formula->value), formula->operands[0], axes});
     }

@@ -239,12 +239,12 @@ class partition {
     for (int at = joined.count() - 1; at >= 0; --at) {
       stage& each = joined[at];
       if (each.kind == stage_kind::phase) {
-        std::erase_if(each.work.stores, [&](const store& s) { return !wanted.contains(s.array); });
-        std::erase_if(each.takeovers, [&](const takeover& t) { return !wanted.contains(t.array); });
+        each.work.stores.erase_if([&](const store& s) { return !wanted.contains(s.array); });
+        each.takeovers.erase_if([&](const takeover& t) { return !wanted.contains(t.array); });
         list_accesses(each);
       }
       for (const int array : each.reads) wanted.include(array);
-      if (each.kind == stage_kind::phase && each.writes.empty()) joined.erase(joined.begin() + at);
+      if (each.kind == stage_kind::phase && each.writes.empty()) joined.erase(at);
     }
   }
 

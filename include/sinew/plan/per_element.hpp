@@ -26,7 +26,7 @@ class per_element_builder {
       for (const store& each : work.stores) {
         if (each.axes.empty()) continue;
         if (!shared) shared = each.axes;
-        shared->erase(std::ranges::mismatch(*shared, each.axes).in1, shared->end());
+        shared->truncate(common_prefix(*shared, each.axes));
       }
     });
     for (terms axes = shared.value_or(terms()); points_of(axes) > small_extent; axes.pop_back()) {
@@ -142,7 +142,7 @@ class per_element_builder {
     redirect(steps_, [&](int array) {
       return changing_.contains(array) ? held[changing_.find(array)] : array;
     });
-    steps_.insert(steps_.begin(), {.work = entry});
+    steps_.insert(0, {.work = entry});
     steps_.push_back({.work = exit});
     redirect(
         steps_, [](int array) { return array; },

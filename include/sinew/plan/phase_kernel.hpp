@@ -38,7 +38,7 @@ class split_phase {
     terms from;
     terms to;
     list<nest> heaviest_first = nests.nests;
-    std::ranges::stable_sort(heaviest_first, std::greater(), &nest::points);
+    heaviest_first.sort_by([](const nest& each) { return -each.points(); });
     for (const nest& inner : heaviest_first) {
       const bool heavy = inner.points() * 4 >= nests.heaviest().points();
       for (const nest& each : inner.reduce && (heavy || part_) ? nests.nests : list<nest>()) {
@@ -107,7 +107,7 @@ class split_phase {
       merge.unroll = static_cast<int>(
           std::min<std::int64_t>(tuning::knob("K_MU", 16), power_of_two_above(merge.tiles())));
     if (reducer(reduce).drifts()) add_blocks(merge, merge.tiles());
-    std::erase_if(rest.inner, [&](const axis_schedule& each) { return each.axis == other; });
+    rest.inner.erase_if([&](const axis_schedule& each) { return each.axis == other; });
     rest.inner.push_back(merge);
     reduction how = reduce->how;
     how.merging = true;
@@ -119,7 +119,7 @@ class split_phase {
     if (!plan.blocks.empty()) add_blocks(plan, plan.chunk);
     axis_ = plan.axis;
     part_ = axis(context_.pool, split_level, plan.groups());
-    std::erase_if(parts.inner, [&](const axis_schedule& each) { return each.axis == axis_; });
+    parts.inner.erase_if([&](const axis_schedule& each) { return each.axis == axis_; });
     parts.inner.push_back(plan);
   }
 

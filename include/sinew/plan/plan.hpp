@@ -60,7 +60,7 @@ struct plan {
 };
 
 inline void for_each_plan_step(const list<plan_step>& steps,
-                               const std::function<void(const plan_step&)>& visit) {
+                               const callback<void(const plan_step&)>& visit) {
   for (const plan_step& step : steps) {
     visit(step);
     for_each_plan_step(step.body, visit);

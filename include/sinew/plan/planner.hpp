@@ -20,7 +20,7 @@ inline void assign_blocks(plan& made, const planning& context, const list<int>& 
   list<list<int>> used;
   list<int> last_use = list<int>::filled(context.arrays.count(), -1);
   for (const plan_step& top : made.steps) {
-    used.emplace_back();
+    used.push_back({});
     for_each_plan_step({top}, [&](const plan_step& step) {
       list<int> arrays = step.arguments;
       if (step.limit >= 0) arrays.push_back(step.limit);
@@ -32,7 +32,7 @@ inline void assign_blocks(plan& made, const planning& context, const list<int>& 
         last_use[used.back()[used.back().include(context.home(array))]] = used.count() - 1;
     });
   }
-  used.emplace_back();
+  used.push_back({});
   for (const int array : made.outputs) used.back().push_back(context.home(array));
   for (const int array : used.back()) last_use[array] = used.count();
   made.block_of = list<int>::filled(context.arrays.count(), -1);

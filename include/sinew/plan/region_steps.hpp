@@ -1,8 +1,7 @@
 // Several stages as the steps of one kernel, and the passes over such steps.
 #pragma once
 
-#include <functional>
-
+#include "sinew/base/callback.hpp"
 #include "sinew/plan/nests.hpp"
 #include "sinew/plan/stage.hpp"
 
@@ -10,14 +9,14 @@ namespace sinew::detail {
 
 using kernel_steps = list<kernel_step>;
 
-inline void for_each_step(kernel_steps& steps, const std::function<void(kernel_step&)>& visit) {
+inline void for_each_step(kernel_steps& steps, const callback<void(kernel_step&)>& visit) {
   for (kernel_step& step : steps) {
     visit(step);
     for_each_step(step.body, visit);
   }
 }
 
-inline void for_each_phase(kernel_steps& steps, const std::function<void(phase&)>& visit) {
+inline void for_each_phase(kernel_steps& steps, const callback<void(phase&)>& visit) {
   for_each_step(steps, [&](kernel_step& step) {
     if (!step.work.stores.empty()) visit(step.work);
   });
@@ -44,8 +43,8 @@ inline list<access> accesses_of(kernel_steps& steps, const terms& outer = {}) {
 
 /// Makes the accesses to each array go to the one that `target` gives, at the position that
 /// `place` gives.
-inline void redirect(kernel_steps& steps, const std::function<int(int)>& target,
-                     const std::function<term(int, term)>& place = {}) {
+inline void redirect(kernel_steps& steps, const callback<int(int)>& target,
+                     const callback<term(int, term)>& place = {}) {
   rewriter rule([&](term each, rewriter& inner) {
     if (each->kind != term_kind::load) return term();
     const int array = static_cast<int>(each->value);

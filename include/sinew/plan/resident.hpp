@@ -31,8 +31,7 @@ class resident_builder {
     use_homes(context_, prologue_);
     for_each_phase(prologue_, scheduler_);
     if (!prologue_.empty()) {
-      steps_.insert(steps_.begin(),
-                    {.kind = step_kind::branch, .condition = first, .body = prologue_});
+      steps_.insert(0, {.kind = step_kind::branch, .condition = first, .body = prologue_});
     }
     return {"resident", {}, scheduler_.lanes(), steps_};
   }
@@ -98,8 +97,8 @@ class resident_builder {
     });
     rewrite(loop.body, rule);
     if (first.stores.empty()) return;
-    loop.body.insert(loop.body.begin(), {.work = each_step});
-    steps_.insert(steps_.begin(), {.work = first});
+    loop.body.insert(0, {.work = each_step});
+    steps_.insert(0, {.work = first});
     fix_strides(steps_);
   }
 
@@ -113,7 +112,7 @@ class resident_builder {
       if (each->kind == term_kind::axis) axes.push_back(each);
       follows |= each == counter;
     }
-    std::ranges::sort(axes, {}, [](term each) { return each->value; });
+    axes.sort_by([](term each) { return each->value; });
     return follows && points_of(axes) <= most_fetched_ahead;
   }
 
@@ -135,11 +134,11 @@ class resident_builder {
     }
     for_each_phase(steps_, [&](const phase& work) {
       for (const store& each : work.stores) {
-        if (each.mode != store_mode::plain) std::erase(candidates, each.array);
+        if (each.mode != store_mode::plain)
+          candidates.erase_if([&](int array) { return array == each.array; });
       }
     });
-    std::ranges::stable_sort(candidates, {},
-                             [&](int array) { return context_.arrays[array].size; });
+    candidates.sort_by([&](int array) { return context_.arrays[array].size; });
     // A quarter of local memory is left for merging reductions.
     room_ =
         context_.traits.gpu_schedules ? context_.traits.local_memory_bytes * 3 / 4 : stack_bytes;

@@ -12,7 +12,7 @@ namespace sinew::detail {
 
 inline axis_schedule& entry_for(schedule& chosen, term axis) {
   const auto found = std::ranges::find(chosen, axis, &axis_schedule::axis);
-  return found != chosen.end() ? *found : chosen.emplace_back(axis_schedule{.axis = axis});
+  return found != chosen.end() ? *found : chosen.push_back({.axis = axis});
 }
 
 /// A schedule in the making: for the grid, and for the axes inside a grid point.
