@@ -1,6 +1,8 @@
 #include "host_loops.hpp"
 
 #include <cmath>
+#include <numeric>
+#include <random>
 #include <utility>
 
 #include "workloads.hpp"
@@ -14,7 +16,8 @@ class plain_ubisom {
   explicit plain_ubisom(const ubisom_case& sizes)
       : cols_(static_cast<int>(sizes.cols)),
         features_(static_cast<std::size_t>(sizes.features)),
-        diagonal_(std::hypot(static_cast<float>(sizes.rows - 1), static_cast<float>(sizes.cols - 1))),
+        diagonal_(
+            std::hypot(static_cast<float>(sizes.rows - 1), static_cast<float>(sizes.cols - 1))),
         map_(host_data(sizes.rows * sizes.cols * sizes.features, 4)),
         stamps_(static_cast<std::size_t>(sizes.rows * sizes.cols)),
         pulls_(stamps_.size()) {
@@ -31,17 +34,21 @@ class plain_ubisom {
     float least = 1e30F;
     for (std::size_t unit = 0; unit < stamps_.size(); ++unit) {
       float distance = 0;
-      for (std::size_t j = 0; j < features_; ++j) distance += (x[j] - map_[unit * features_ + j]) * (x[j] - map_[unit * features_ + j]);
+      for (std::size_t j = 0; j < features_; ++j)
+        distance += (x[j] - map_[unit * features_ + j]) * (x[j] - map_[unit * features_ + j]);
       if (distance < least) least = distance, winner = unit;
     }
     int idle = 0;
     for (const int stamp : stamps_) idle += t - stamp > window ? 1 : 0;
     const float error = errors_.mean_with(std::sqrt(least / static_cast<float>(features_)), t);
-    const float drift = 0.8F * error + 0.2F * idle_.mean_with(static_cast<float>(idle) / static_cast<float>(stamps_.size()), t);
+    const float drift =
+        0.8F * error +
+        0.2F * idle_.mean_with(static_cast<float>(idle) / static_cast<float>(stamps_.size()), t);
     const float progress = static_cast<float>(streak_) / (window - 1);
     const float calm = drift < reference_ ? drift / reference_ : 1;
     const float rate = ordering_ ? 0.1F * std::pow(0.8F, progress) : 0.08F * calm;
-    const float radius = (ordering_ ? 0.6F * std::pow(1.0F / 3, progress) : 0.2F * calm) * diagonal_;
+    const float radius =
+        (ordering_ ? 0.6F * std::pow(1.0F / 3, progress) : 0.2F * calm) * diagonal_;
     update(x, winner, rate, radius, t);
     streak_ = ordering_ || drift >= reference_ ? streak_ + 1 : 0;
     if (streak_ < window) return error;
@@ -69,12 +76,15 @@ class plain_ubisom {
     const float row = row_[winner];
     const float col = col_[winner];
     for (std::size_t unit = 0; unit < pulls_.size(); ++unit) {
-      pulls_[unit] = std::exp(-((row_[unit] - row) * (row_[unit] - row) + (col_[unit] - col) * (col_[unit] - col)) / (radius * radius));
+      pulls_[unit] = std::exp(
+          -((row_[unit] - row) * (row_[unit] - row) + (col_[unit] - col) * (col_[unit] - col)) /
+          (radius * radius));
     }
     for (std::size_t unit = 0; unit < pulls_.size(); ++unit) {
       if (pulls_[unit] <= 0.01F) continue;
       stamps_[unit] = t;
-      for (std::size_t j = 0; j < features_; ++j) map_[unit * features_ + j] += rate * pulls_[unit] * (x[j] - map_[unit * features_ + j]);
+      for (std::size_t j = 0; j < features_; ++j)
+        map_[unit * features_ + j] += rate * pulls_[unit] * (x[j] - map_[unit * features_ + j]);
     }
   }
 
@@ -89,6 +99,35 @@ class plain_ubisom {
   int streak_ = 0;
   float reference_ = 0;
 };
+
+/// Gives the rounds taken.
+std::int64_t plain_perceptron(const perceptron_case& task) {
+  const auto classes = static_cast<std::size_t>(task.classes);
+  const auto inputs = static_cast<std::size_t>(task.inputs);
+  std::vector<float> weights(classes * (inputs + 1));
+  // Shows a pattern, and says whether any neuron was wrong.
+  const auto show = [&](std::size_t pattern, float rate) {
+    const float* x = &task.patterns[pattern * inputs];
+    bool wrong = false;
+    for (std::size_t neuron = 0; neuron < classes; ++neuron) {
+      float* w = &weights[neuron * (inputs + 1)];
+      const bool fires = std::inner_product(x, x + inputs, w, w[inputs]) >= 0;
+      if (fires == (neuron == pattern)) continue;
+      wrong = true;
+      const float change = fires ? -2 * rate : 2 * rate;
+      for (std::size_t j = 0; j < inputs; ++j) w[j] += change * x[j];
+      w[inputs] += change;
+    }
+    return wrong;
+  };
+  std::minstd_rand random;
+  for (std::int64_t round = 1;; ++round) {
+    for (std::size_t i = 0; i < 10 * classes; ++i) show(random() % classes, 0.001F);
+    bool wrong = false;
+    for (std::size_t pattern = 0; pattern < classes; ++pattern) wrong |= show(pattern, 0);
+    if (!wrong || round == task.rounds) return round;
+  }
+}
 
 /// One byte for each odd number, crossed out prime by prime.
 std::int64_t plain_sieve(std::size_t limit) {
@@ -115,9 +154,16 @@ void host_loops() {
     report(sizes.name(), taken / static_cast<double>(sizes.steps), error);
   }
 
+  const perceptron_case task;
+  std::int64_t rounds = 0;
+  const double taken = seconds([&] { rounds = plain_perceptron(task); });
+  report("perceptron 34x36", taken / static_cast<double>(task.steps()),
+         static_cast<double>(rounds));
+
   const auto start = std::chrono::steady_clock::now();
   const std::int64_t primes = plain_sieve(sieve_limit);
-  report("sieve", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), static_cast<double>(primes));
+  report("sieve", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+         static_cast<double>(primes));
 }
 
 }  // namespace bench

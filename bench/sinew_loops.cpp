@@ -1,3 +1,5 @@
+#include <sinew/algorithms/perceptron.hpp>
+#include <sinew/algorithms/sieve.hpp>
 #include <sinew/algorithms/ubisom.hpp>
 
 #include "sinew_bench.hpp"
@@ -16,6 +18,21 @@ void bench::sinew_loops() {
       som.restore(start);
       trace = som.train(stream);
     });
-    report(sizes.name(), taken / static_cast<double>(sizes.steps), trace.error[sizes.steps - 1].value());
+    report(sizes.name(), taken / static_cast<double>(sizes.steps),
+           trace.error[sizes.steps - 1].value());
   }
+
+  // The time of a step includes its share of drawing the round, and of testing after it.
+  const perceptron_case task;
+  const matrix<float> patterns(task.classes, task.inputs, task.patterns);
+  const vector<std::int32_t> labels = iota<std::int32_t>(task.classes);
+  perceptron_trace rounds;
+  double taken = device_seconds(
+      [&] { rounds = perceptron(task.inputs, task.classes).train(patterns, labels, task.rounds); });
+  report("perceptron 34x36", taken / static_cast<double>(task.steps()),
+         static_cast<double>(rounds.mistakes.size()));
+
+  std::int64_t primes = 0;
+  taken = device_seconds([&] { primes = count_primes(sieve_limit); });
+  report("sieve", taken, static_cast<double>(primes));
 }

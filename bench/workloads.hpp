@@ -50,7 +50,8 @@ struct request {
   std::string group;
 
   request(int count, char** arguments)
-      : size(std::int64_t{1} << (count > 1 ? std::stoi(arguments[1]) : 28)), group(count > 2 ? arguments[2] : "arrays") {}
+      : size(std::int64_t{1} << (count > 1 ? std::stoi(arguments[1]) : 28)),
+        group(count > 2 ? arguments[2] : "arrays") {}
 };
 
 /// The median seconds of `run`, over five batches after a warm-up. A batch lasts about 20 ms, and
@@ -91,15 +92,29 @@ struct reporter {
 struct ubisom_case {
   std::int64_t rows, cols, features, steps;
 
-  [[nodiscard]] std::string name() const { return fmt::format("ubisom {}x{}x{}", rows, cols, features); }
+  [[nodiscard]] std::string name() const {
+    return fmt::format("ubisom {}x{}x{}", rows, cols, features);
+  }
 };
 
-inline constexpr std::array<ubisom_case, 3> ubisom_cases{{{20, 40, 4, 100'000}, {20, 40, 16, 100'000}, {100, 100, 64, 3'000}}};
+inline constexpr std::array<ubisom_case, 3> ubisom_cases{
+    {{20, 40, 4, 100'000}, {20, 40, 16, 100'000}, {100, 100, 64, 3'000}}};
 
-/// Patterns of -1 and +1 with a bias of +1 last, one for each class.
-inline constexpr std::int64_t perceptron_classes = 34;
-inline constexpr std::int64_t perceptron_inputs = 36;
-inline constexpr std::int64_t perceptron_steps = 200'000;
+/// One pattern of -1 and +1 for each class. The last repeats the first, so training never ends
+/// early: a right run takes every round.
+struct perceptron_case {
+  std::int64_t classes = 34;
+  std::int64_t inputs = 35;
+  std::int64_t rounds = 500;
+  std::vector<float> patterns = host_data(classes * inputs, 6);
+
+  perceptron_case() {
+    for (float& pixel : patterns) pixel = pixel < 0.5F ? -1 : 1;
+    std::copy_n(patterns.begin(), inputs, patterns.end() - inputs);
+  }
+
+  [[nodiscard]] std::int64_t steps() const { return rounds * 10 * classes; }
+};
 
 inline constexpr std::int64_t sieve_limit = 1'000'000'000;
 

@@ -15,7 +15,11 @@ struct device_traits {
   bool has_int64_atomics = true;
   /// Ten times NVIDIA's compute capability (90 for an H100), or 0 where PTX is not understood.
   int ptx_level = 0;
+  /// What one group stores before an atomic is seen by any group that sees that atomic.
+  bool orders_groups = false;
   int compute_units = 1;
+  /// The kernel shares one launch with others, in a fixed set of one group for each unit.
+  bool cooperative = false;
   int max_group_size = 256;
   std::int64_t local_memory_bytes = 32768;
   std::int64_t max_argument_bytes = 1024;

@@ -92,6 +92,7 @@ class executor {
           launch(step);
           break;
         case plan_step_kind::fused:
+        case plan_step_kind::cooperative:
           run_fused(step);
           break;
         case plan_step_kind::replay:
@@ -177,16 +178,21 @@ class executor {
 
   void run_fused(const plan_step& loop) {
     const std::int64_t most = most_steps(loop);
-    const auto batch =
+    auto batch =
         static_cast<std::int64_t>(std::max(launch_nanoseconds / nanoseconds(loop.cost), 1.0));
+    // After an even number of a kernel's own swaps, its arrays are where they were.
+    const bool swaps_inside = loop.kind == plan_step_kind::cooperative;
+    if (swaps_inside) batch += batch % 2;
     std::int64_t done = 0;
     do {
       counters_[std::int64_t{2} * loop.scope] = done;
       done += std::min(batch, most - done);
       counters_[std::int64_t{2} * loop.scope + 1] = done;
       launch(loop);
-      swap_blocks(loop);
+      if (!swaps_inside) swap_blocks(loop);
     } while (done < most && goes_on(loop, done));
+    if (swaps_inside && loop.limit < 0 && done % 2 == 1) swap_blocks(loop);
+    run(loop.settle);
   }
 
   void replay(const plan_step& loop) {

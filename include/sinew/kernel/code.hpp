@@ -19,6 +19,7 @@ enum class instruction_kind : std::uint8_t {
   leave,    ///< unless x[0]: break
   finish,   ///< unless x[0]: return
   barrier,
+  swap,  ///< the addresses x[0] and x[1] change places
 };
 
 struct instruction {
@@ -133,6 +134,11 @@ class code_builder {
 
   void barrier() {
     add({.kind = instruction_kind::barrier});
+    note_barrier();
+  }
+
+  /// For a barrier that a helper has made.
+  void note_barrier() {
     blocks_.back().pending.clear();
     blocks_.back().fenced = true;
   }

@@ -8,7 +8,8 @@ namespace sinew::detail {
 
 struct device_helper {
   std::array<std::string_view, 3> triggers;  ///< spellings that contain one of these need it
-  std::string_view source;                   ///< $T and $U as in spellings; $A is `any` of a vector
+  /// $T and $U are as in spellings. $A is `any` of a vector, and $F a fence between groups.
+  std::string_view source;
 };
 
 inline constexpr std::array device_helpers{device_helper{
@@ -34,6 +35,14 @@ inline constexpr std::array device_helpers{device_helper{
                                            device_helper{
                                                {"warp_sum", "warp_min", "float_key"},
 #include "sinew/redux.cl"
+                                           },
+                                           device_helper{
+                                               {"await_all_groups"},
+#include "sinew/all_groups.cl"
+                                           },
+                                           device_helper{
+                                               {"straight_"},
+#include "sinew/straight_math.cl"
                                            },
                                            device_helper{
                                                {"arrives_last"},

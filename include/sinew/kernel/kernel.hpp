@@ -95,8 +95,14 @@ enum class step_kind : std::uint8_t {
   gate,        ///< leaves the enclosing `repeat`, or else the kernel, unless `condition` holds
   repeat,      ///< runs `body` with `counter` from `from` up to `to`
   branch,      ///< runs `body` if `condition` holds
-  last_group,  ///< only the last group of a split goes on; `array` counts them
+  last_group,  ///< only the last group of a split runs `body`; `array` counts them
+  /// Shares out the groups of the kernel `part` among this kernel's, which then all wait for each
+  /// other. Entry `other` of `array` counts them.
+  whole_kernel,
+  swap,  ///< the global arrays `array` and `other` change places
 };
+
+struct kernel_ir;
 
 /// One step of a kernel. Conditions and bounds have one value across a group.
 struct kernel_step {
@@ -107,7 +113,9 @@ struct kernel_step {
   term from{};
   term to{};
   int array = 0;
+  int other = 0;
   list<kernel_step> body{};
+  list<kernel_ir> part{};
 };
 
 /// The level of the grid axis that numbers the parts of a split reduction.

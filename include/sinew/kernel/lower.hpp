@@ -14,45 +14,48 @@ struct lowered_kernel {
 
 class kernel_lowering {
  public:
-  kernel_lowering(const kernel_ir& kernel, term_pool& pool, const array_table& arrays,
-                  const device_traits& traits)
-      : kernel_(kernel), state_{code_builder(pool), arrays, traits, kernel.group_size} {}
+  /// `group_id` is the number of the group of `kernel` that the code stands for.
+  kernel_lowering(const kernel_ir& kernel, lowering_state& state, term group_id)
+      : kernel_(kernel), state_(state), group_id_(group_id) {}
 
-  lowered_kernel run() {
-    state_.local_id = identifier("get_local_id(0)", kernel_.group_size - 1);
-    // The bound is past the truth, so that masks do not depend on the number of groups.
-    group_id_ = identifier("get_group_id(0)", kernel_.groups() + 1);
+  void run() {
     find_shared();
     descend(0, {instance()});
-    return {kernel_.name, kernel_.group_size, std::move(state_.arrays), state_.code.take()};
+  }
+
+  static term identifier(term_pool& pool, std::string_view text, std::int64_t highest) {
+    if (highest == 0) return index_constant(pool, 0);
+    return pool.intern({.kind = term_kind::call, .low = 0, .high = highest, .text = text});
   }
 
  private:
-  term identifier(std::string_view text, std::int64_t highest) {
-    if (highest == 0) return state_.zero();
-    return state_.pool().intern({.kind = term_kind::call, .low = 0, .high = highest, .text = text});
-  }
-
+  /// Finds the arrays that change, and those among them through which a grid point's lanes could
+  /// race.
   void find_shared() {
     terms formulas;
+    list<int> stored;
     list<int> contested;
-    const auto visit = [&](const auto& self, const list<kernel_step>& steps) -> void {
+    const auto visit = [&](const auto& self, const list<kernel_step>& steps, bool own) -> void {
       for (const kernel_step& step : steps) {
         formulas.append(step.work.roots());
         formulas.append({step.condition, step.from, step.to});
         for (const store& each : step.work.stores) {
           const int home = state_.arrays[each.array].home;
-          if (state_.changing.contains(home) || !each.axes.empty()) contested.include(home);
+          if (stored.contains(home) || !each.axes.empty()) contested.include(home);
           state_.changing.include(home);
+          if (own) stored.include(home);
         }
-        self(self, step.body);
+        if (step.kind == step_kind::swap)
+          state_.changing.append({state_.arrays[step.array].home, state_.arrays[step.other].home});
+        self(self, step.body, own);
+        for (const kernel_ir& part : step.part) self(self, part.steps, false);
       }
     };
-    visit(visit, kernel_.steps);
+    visit(visit, kernel_.steps, true);
     contested.append(homes_loaded(state_.arrays, formulas));
     int grid_lanes = 1;
     for (const axis_schedule& each : kernel_.grid) grid_lanes *= each.lanes;
-    for (const int array : state_.changing) {
+    for (const int array : stored) {
       const array_info& info = state_.arrays[array];
       if (grid_lanes < kernel_.group_size && info.space != memory_space::registers &&
           !info.between_groups && contested.contains(array)) {
@@ -110,16 +113,21 @@ class kernel_lowering {
                            .x = {uniform(step.condition, copies)}});
           break;
         case step_kind::branch:
-          state_.code.branch(uniform(step.condition, copies), {}, {}, [&](const terms&) {
-            lower_steps(step.body, copies, in_repeat);
-            return terms();
-          });
+          only_if(uniform(step.condition, copies),
+                  [&] { lower_steps(step.body, copies, in_repeat); });
           break;
         case step_kind::repeat:
           repeat(step, copies);
           break;
         case step_kind::last_group:
-          await_last_group(step);
+          only_if(arrives_last(step), [&] { lower_steps(step.body, copies, in_repeat); });
+          break;
+        case step_kind::whole_kernel:
+          share_out(step);
+          break;
+        case step_kind::swap:
+          state_.code.add(
+              {.kind = instruction_kind::swap, .x = {address(step.array), address(step.other)}});
           break;
       }
     }
@@ -142,30 +150,74 @@ class kernel_lowering {
   }
 
   /// The split axis is the grid's first, so the rest of the group's number names its counter.
-  void await_last_group(const kernel_step& step) {
+  term arrives_last(const kernel_step& step) {
     term_pool& pool = state_.pool();
     const std::int64_t parts = kernel_.grid[0].groups();
     const term tile = bounded(term_kind::modulo, group_id_, {kernel_.groups() / parts, false}, 0,
                               kernel_.groups() / parts);
     const int ticket = add_array(state_.arrays, element_type::u32, 1, memory_space::local);
-    const auto address = [&](int array) {
-      return pool.intern({.kind = term_kind::address, .value = array});
-    };
-    const term last =
-        call(pool, "arrives_last($0 + $1, $2, $3)", element_type::boolean,
-             {address(step.array), tile, index_constant(pool, {parts, false}), address(ticket)});
-    state_.code.add({.kind = instruction_kind::finish, .x = {last}});
+    return call(pool, "arrives_last($0 + $1, $2, $3)", element_type::boolean,
+                {address(step.array), tile, index_constant(pool, {parts, false}), address(ticket)});
+  }
+
+  void share_out(const kernel_step& step) {
+    const kernel_ir& part = step.part[0];
+    term_pool& pool = state_.pool();
+    const amount present(kernel_.groups(), false);
+    const term turns =
+        bounded(term_kind::quotient,
+                index_constant(pool, present + amount(part.groups() - 1, false)) - group_id_,
+                present, 0, part.groups());
+    const term everyone = state_.local_id;
+    // A part has as many lanes as this kernel, or one.
+    const bool alone = part.group_size == 1;
+    only_if(alone ? is_equal(everyone, state_.zero()) : state_.always(), [&] {
+      state_.group_size = part.group_size;
+      if (alone) state_.local_id = state_.zero();
+      state_.code.loop(state_.zero(), turns, part.groups(), {}, {}, [&](term turn, const terms&) {
+        kernel_lowering(part, state_,
+                        narrow(add_scaled(group_id_, turn, present), 0, part.groups() + 1))
+            .run();
+        return terms();
+      });
+    });
+    state_.group_size = kernel_.group_size;
+    state_.local_id = everyone;
+    // Each call is a term of its own, since each must be made.
+    state_.code.compute(
+        pool.add({.kind = term_kind::call,
+                  .type = element_type::boolean,
+                  .operands = {address(step.array), index_constant(pool, step.other)},
+                  .text = "await_all_groups($0 + $1)"}));
+    state_.code.note_barrier();
+  }
+
+  void only_if(term condition, const callback<void()>& body) {
+    state_.code.branch(condition, {}, {}, [&](const terms&) {
+      body();
+      return terms();
+    });
+  }
+
+  [[nodiscard]] term address(int array) const {
+    return state_.pool().intern({.kind = term_kind::address, .value = state_.arrays[array].home});
   }
 
   const kernel_ir& kernel_;
-  lowering_state state_;
+  lowering_state& state_;
   term group_id_;
   list<int> shared_;
 };
 
 inline lowered_kernel lower(const kernel_ir& kernel, term_pool& pool, const array_table& arrays,
                             const device_traits& traits) {
-  return kernel_lowering(kernel, pool, arrays, traits).run();
+  lowering_state state{code_builder(pool), arrays, traits, kernel.group_size};
+  state.local_id = kernel_lowering::identifier(pool, "get_local_id(0)", kernel.group_size - 1);
+  // The bound is past the truth, so that masks do not depend on the number of groups.
+  kernel_lowering(kernel, state,
+                  kernel_lowering::identifier(pool, "get_group_id(0)", kernel.groups() + 1))
+      .run();
+  return {kernel.name, kernel.group_size, std::move(state.arrays), state.code.take()};
 }
 
 }  // namespace sinew::detail

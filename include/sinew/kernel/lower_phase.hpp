@@ -191,13 +191,7 @@ class phase_lowering {
       if (!in_registers || !by_slot) mask = mask & each.mask;
     }
     if (!in_registers && copy.lanes() < state_.group_size) {
-      // Each warp takes some of the stores that only need one lane, so that none waits for one.
-      const bool any_lane = copy.lanes() == 1 &&
-                            state_.arrays[home].space == memory_space::global &&
-                            !shared_.contains(home);
-      const int owner =
-          any_lane ? state_.changing.find(home) % std::max(state_.group_size / 32, 1) * 32 : 0;
-      mask = mask & is_equal(others, index_constant(state_.pool(), owner));
+      mask = mask & is_equal(others, state_.zero());
     }
     const term position = bind(formula.position);
     const term condition = bind(formula.condition);

@@ -121,6 +121,14 @@ class printer {
         return line(indent, fmt::format("if (!{}) break;", names_(x[0])));
       case instruction_kind::finish:
         return line(indent, fmt::format("if (!{}) return;", names_(x[0])));
+      case instruction_kind::swap: {
+        const std::string first = names_(x[0]);
+        written_.append({static_cast<int>(x[0]->value), static_cast<int>(x[1]->value)});
+        return line(
+            indent,
+            fmt::format("{{ global {0}* const kept = {1}; {1} = {2}; {2} = kept; }}",
+                        names_.stored_type(kernel_.arrays[x[0]->value].type), first, names_(x[1])));
+      }
       case instruction_kind::barrier:
         has_barrier_ = true;
         return line(indent, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
@@ -131,6 +139,7 @@ class printer {
 
   void let(term value, const std::string& indent) {
     const std::string expression = expression_(value);
+    has_barrier_ |= value->kind == term_kind::call && value->type == element_type::boolean;
     const std::string name = names_.introduce(value, "v");
     line(indent, fmt::format("const {} {} = {};", names_.type(value->type, value->width), name,
                              expression));

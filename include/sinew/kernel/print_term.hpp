@@ -101,6 +101,10 @@ class term_printer {
       if (key == 'T') text += names_.type(type, width);
       if (key == 'U') text += names_.type(integer_type(bytes, false), width);
       if (key == 'I') text += names_.type(element_type::i32, width);
+      // On NVIDIA, OpenCL's own fence orders nothing between groups.
+      if (key == 'F')
+        text += traits_.ptx_level > 0 ? R"(asm volatile("fence.acq_rel.gpu;" ::: "memory"))"
+                                      : "mem_fence(CLK_GLOBAL_MEM_FENCE)";
       if (key == 'A' && width > 1) text += "any";
       if (key >= '0' && key <= '9') text += operands[key - '0'];
     }
@@ -158,15 +162,28 @@ class term_printer {
     const char* pattern = row.spellings[column];
     list<std::string> x = operand_names(value, value->width);
     if (value->op == operation::select) x[0] = selector(value);
-    // A correctly rounded division has a branch for rare cases, which stalls all that follows it.
-    if (value->op == operation::reciprocal && type == element_type::f32 && traits_.ptx_level > 0)
-      pattern = "native_recip($0)";
+    if (type == element_type::f32 && traits_.ptx_level > 0) {
+      // Every width has the same bits, since a vector goes lane by lane.
+      if (value->op == operation::reciprocal) return by_lanes("straight_reciprocal($0)", value);
+      if (value->op == operation::sqrt) return by_lanes("straight_sqrt($0)", value);
+    }
     const bool inexact = row.rule == type_rule::inexact || row.rule == type_rule::power;
     if (inexact && is_floating(type) && traits_.is_cpu && value->width < full_width) {
       return at_full_width(pattern, value, x);
     }
     const std::string text = expand(pattern, type, value->width, x);
     return gives_bool(value->op) ? as_mask(text, value) : text;
+  }
+
+  std::string by_lanes(const char* pattern, term value) {
+    std::string lanes;
+    for (int lane = 0; lane < value->width; ++lane) {
+      lanes += (lane == 0 ? "" : ", ") +
+               expand(pattern, value->type, 1, {names_.lane(value->operands[0], lane)});
+    }
+    return value->width == 1
+               ? lanes
+               : fmt::format("({})({})", names_.type(value->type, value->width), lanes);
   }
 
   std::string selector(term value) {

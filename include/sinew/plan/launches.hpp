@@ -1,8 +1,8 @@
 // From stages to launches: chooses how each loop runs, and prints the kernels.
 #pragma once
 
+#include "sinew/plan/cooperative.hpp"
 #include "sinew/plan/per_element.hpp"
-#include "sinew/plan/phase_kernel.hpp"
 #include "sinew/plan/plan.hpp"
 #include "sinew/plan/resident.hpp"
 
@@ -154,6 +154,7 @@ class launch_planner {
     if (summary.opaque) obstacle = "it calls a kernel that the planner cannot see into";
     if (replay_only_) obstacle = "SINEW_REPLAY is set";
     if (obstacle.empty() && add_per_element(before, loop, steps)) return;
+    const bool may_fuse = obstacle.empty();
     const std::int64_t most = operations_per_launch * std::clamp(summary.phases, 1, 4);
     if (obstacle.empty() && summary.operations > most) {
       obstacle =
@@ -164,6 +165,7 @@ class launch_planner {
     if (obstacle.empty())
       obstacle = "one kernel would pass the device's limit on arguments or local memory";
     add_small(before, steps);
+    if (may_fuse && add_cooperative(loop, summary, obstacle, steps)) return;
     steps.push_back(replayed(loop, obstacle));
   }
 
@@ -193,22 +195,51 @@ class launch_planner {
     return true;
   }
 
+  /// Only where groups are known to run side by side, and while launches are a step's main cost.
+  bool add_cooperative(const stage& loop, const loop_summary& summary, const std::string& obstacle,
+                       list<plan_step>& steps) {
+    const device_traits& traits = context_.traits;
+    if (traits.ptx_level == 0 || !traits.orders_groups || !traits.gpu_schedules ||
+        !guards_.empty() || loop.conditional || summary.phases > longest_sequence ||
+        summary.operations > operations_per_launch * traits.compute_units * summary.phases) {
+      return false;
+    }
+    const std::optional<kernel_ir> found = cooperative_kernel(context_, loop);
+    if (!found) return false;
+    plan_step made = as_loop(launch_of(*found), plan_step_kind::cooperative, loop,
+                             "cooperative, and not resident because " + obstacle + ": ");
+    if (!within_limits(made.kernel)) return false;
+    constexpr double barrier_nanoseconds = 3000;
+    made.cost = cost_of(loop, traits.compute_units * 16.0);
+    made.cost.nanoseconds += barrier_nanoseconds * summary.phases;
+    made.swaps = loop.carried;
+    if (loop.limit >= 0) made.settle = settling(loop);
+    steps.push_back(std::move(made));
+    return true;
+  }
+
   plan_step replayed(const stage& loop, const std::string& obstacle) {
     plan_step made = as_loop({}, plan_step_kind::replay, loop, "replayed because " + obstacle);
     made.swaps = loop.carried;
     if (loop.limit >= 0) guards_.push_back(within_limit(context_, loop));
     made.body = (*this)(loop.body);
-    if (guards_.empty()) return made;
+    if (loop.limit >= 0) guards_.pop_back();
+    if (loop.limit >= 0 || !guards_.empty()) made.settle = settling(loop);
+    return made;
+  }
+
+  /// The launches that bring swapped values back after an odd number of steps.
+  list<plan_step> settling(const stage& loop) {
     if (loop.limit >= 0) {
       const term one = constant(context_.pool, element_type::i64, 1);
-      guards_.back() = is_equal(apply(operation::bit_and, {limit_of(context_, loop), one}), one);
+      guards_.push_back(is_equal(apply(operation::bit_and, {limit_of(context_, loop), one}), one));
     }
     stages copies;
     for (const takeover& each : loop.carried) {
       if (context_.arrays[each.array].size > 0)
         copies.push_back(copy_stage(context_, each.from, each.array));
     }
-    made.settle = (*this)(copies);
+    list<plan_step> made = (*this)(copies);
     if (loop.limit >= 0) guards_.pop_back();
     return made;
   }

@@ -7,7 +7,15 @@
 namespace sinew::detail {
 
 /// The counters that the executor keeps at zero, one for each output tile of a split reduction.
+/// The last one is for the barrier of a cooperative loop.
 inline constexpr std::int64_t arrival_counters = 8192;
+
+inline int arrivals_of(planning& context) {
+  if (context.arrivals >= 0) return context.arrivals;
+  context.arrivals = context.add(element_type::u32, {arrival_counters});
+  context.arrays[context.arrivals].between_groups = true;
+  return context.arrivals;
+}
 
 inline schedule_choice choose_schedule(const phase& work, const terms& grid, std::int64_t period,
                                        const device_traits& traits) {
@@ -105,7 +113,7 @@ class split_phase {
       merge = {.axis = other, .lanes = reducer(reduce).ranks() ? first.lanes : choice_.group_size};
     if (!reducer(reduce).ranks() && context_.traits.gpu_schedules)
       merge.unroll = static_cast<int>(
-          std::min<std::int64_t>(tuning::knob("K_MU", 16), power_of_two_above(merge.tiles())));
+          std::min<std::int64_t>(tuning::merge_loads, power_of_two_above(merge.tiles())));
     if (reducer(reduce).drifts()) add_blocks(merge, merge.tiles());
     rest.inner.erase_if([&](const axis_schedule& each) { return each.axis == other; });
     rest.inner.push_back(merge);
@@ -168,19 +176,17 @@ inline list<kernel_ir> kernels_of_phase(planning& context, stage made) {
   split_phase split(context, made.work, made.grid, choice);
   if (!split.happened()) return {whole};
   kernel_ir first{"reduce", split.grid(), choice.group_size, {{.work = split.parts}}};
-  // Only NVIDIA's fence is known to order memory between groups.
-  if (context.traits.ptx_level == 0 || choice.groups() > arrival_counters) {
+  // A group that goes on to merge has a single tile of outputs, and a counter to itself.
+  const bool single_tiles = std::ranges::all_of(choice.grid, &axis_schedule::once);
+  if (!context.traits.orders_groups || !single_tiles || choice.groups() >= arrival_counters) {
     whole.name = "merge";
     whole.steps = {{.work = split.rest}};
     return {first, whole};
   }
   for (const store& each : split.parts.stores) context.arrays[each.array].between_groups = true;
-  if (context.arrivals < 0) {
-    context.arrivals = context.add(element_type::u32, {arrival_counters});
-    context.arrays[context.arrivals].between_groups = true;
-  }
-  first.steps.append(
-      {{.kind = step_kind::last_group, .array = context.arrivals}, {.work = split.rest}});
+  first.steps.push_back({.kind = step_kind::last_group,
+                         .array = arrivals_of(context),
+                         .body = {{.work = split.rest}}});
   return {first};
 }
 

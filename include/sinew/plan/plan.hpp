@@ -9,9 +9,10 @@
 namespace sinew::detail {
 
 enum class plan_step_kind : std::uint8_t {
-  launch,  ///< one kernel
-  fused,   ///< a loop inside one kernel, launched for a bounded number of steps at a time
-  replay,  ///< a loop whose `body` the host enqueues step by step
+  launch,       ///< one kernel
+  fused,        ///< a loop inside one kernel, launched for a bounded number of steps at a time
+  cooperative,  ///< as `fused`, but the kernel itself makes `swaps` after each step
+  replay,       ///< a loop whose `body` the host enqueues step by step
   opaque,
 };
 

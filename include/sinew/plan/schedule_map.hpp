@@ -44,7 +44,17 @@ inline int power_of_two_below(std::int64_t n) {
 }
 
 inline int usual_group(const device_traits& traits) {
-  return power_of_two_below(std::min(tuning::gpu_group, traits.max_group_size));
+  return power_of_two_below(
+      std::min(tuning::gpu_group * (traits.cooperative ? 2 : 1), traits.max_group_size));
+}
+
+/// How many of `loads` each lane takes at a time: 1 until the device is full, and at most `most`.
+inline int loads_per_lane(std::int64_t loads, int most, const device_traits& traits) {
+  const std::int64_t each =
+      traits.cooperative ? power_of_two_above(divide_up(
+                               loads, std::int64_t{traits.compute_units} * usual_group(traits)))
+                         : loads / traits.compute_units / tuning::items_per_unit;
+  return static_cast<int>(std::clamp<std::int64_t>(each, 1, most));
 }
 
 inline axis_schedule unrolled(term axis) {
@@ -83,11 +93,13 @@ inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& n
   });
   if (large && choice.inner.empty() && !crossed && nests.aligned(fast.axis, tuning::gpu_vector)) {
     vectorise_for_gpu(fast);
-    fast.unroll = static_cast<int>(tuning::knob("K_MAPV", 1));
+    if (traits.cooperative)
+      fast.unroll =
+          loads_per_lane(extent_of(fast.axis) / fast.vector, tuning::row_vector_loads, traits);
   } else if (large && !crossed) {
     const std::int64_t each = nests.heaviest().points() / points_of(grid);
     fast.unroll = power_of_two_below(std::min(
-        tuning::knob("K_MAPU", 8) / std::max<std::int64_t>(each, 2), extent_of(fast.axis) / group));
+        tuning::row_scalar_loads / std::max<std::int64_t>(each, 2), extent_of(fast.axis) / group));
   }
   const int wanted = crossed ? std::min(group, 16) : group;
   fast.lanes = grid.count() == 1

@@ -115,17 +115,15 @@ class reduce_scheduler {
     const std::int64_t vectors = divide_up(extent_of(fast), row.vector);
     const bool nested = path_[0] != fast;
     const std::int64_t rows = nested ? points_of(grid_) * extent_of(path_[0]) : points_of(grid_);
-    // A lane takes several loads at a time, once there are enough to fill the device.
-    const std::int64_t most_loads =
-        row.vector > 1 ? tuning::knob("K_LV", 4) : tuning::knob("K_LS", 8);
-    const std::int64_t loads = std::clamp<std::int64_t>(
-        rows * vectors / traits_.compute_units / tuning::knob("K_THREADS", 1024), 1, most_loads);
+    const int most_loads = row.vector > 1 ? tuning::row_vector_loads : tuning::row_scalar_loads;
+    const int loads = loads_per_lane(rows * vectors, most_loads, traits_);
     row.lanes = rows == 1 ? group
                           : std::clamp(power_of_two_above(divide_up(vectors, loads)),
                                        std::min(group, 4), group);
     if (ranks_) row.lanes = std::min(row.lanes, most_ranking_lanes);
     if (large_ && !ranks_) {
-      row.unroll = static_cast<int>(std::min(divide_up(vectors, row.lanes), most_loads));
+      row.unroll =
+          static_cast<int>(std::min<std::int64_t>(divide_up(vectors, row.lanes), most_loads));
       row.once = row.tiles() == 1;
       row.peel = row.peel || !row.once;
       if (row.once && !row.aligned && row.vector > 1) row.vector = 1, row.once = false;
@@ -147,17 +145,18 @@ class reduce_scheduler {
 
   /// A grid axis runs through memory: lanes take neighbouring outputs, and rows if those are few.
   void columns_on_gpu(term fast) {
-    const int group =
-        std::min<int>(tuning::knob("K_COLG", usual_group(traits_) * (large_ ? 2 : 1)), traits_.max_group_size);
+    // Larger groups leave fewer states to merge.
+    const int group = std::min(usual_group(traits_) * (large_ && !traits_.cooperative ? 2 : 1),
+                               power_of_two_below(traits_.max_group_size));
     axis_schedule& column = choice_.of_grid(fast);
     const int width = static_cast<int>(std::gcd(extent_of(fast), tuning::gpu_vector));
     if (large_ && !ranks_ && width > 1 && nests_.aligned(fast, width))
       vectorise_for_gpu(column, width);
     const std::int64_t vectors = extent_of(fast) / column.vector;
-    const bool plenty =
-        points_of(grid_) / column.vector >= std::int64_t{traits_.compute_units} * 1024;
-    const int patch =
-        std::min<int>(group, column.vector > 1 || !large_ ? 32 : tuning::knob("K_PATCH", 128));
+    const bool plenty = points_of(grid_) / column.vector >=
+                        std::int64_t{traits_.compute_units} * tuning::items_per_unit;
+    const int patch = std::min<int>(
+        group, column.vector > 1 || !large_ ? tuning::aligned_patch : tuning::unaligned_patch);
     // Whole narrow rows, side by side, are one contiguous read.
     column.exact = vectors <= (large_ ? group / 4 : std::min<std::int64_t>(small_extent, group));
     column.lanes = column.exact ? static_cast<int>(vectors)
@@ -167,14 +166,11 @@ class reduce_scheduler {
     axis_schedule& row = choice_.of_inner(path_[0]);
     row.lane_stride = column.lanes;
     row.lanes = plenty ? 1 : power_of_two_below(group * 5 / 4 / column.lanes);
-    if (large_ && !plenty && tuning::knob("K_FILL", 0) != 0)
-      row.lanes = std::max(1, tuning::knob("K_FILL", 0) / column.lanes);
     while (row.lanes * column.lanes > traits_.max_group_size ||
            (ranks_ && row.lanes > most_ranking_lanes))
       row.lanes /= 2;
     if (large_ && !ranks_) {
-      row.unroll =
-          static_cast<int>(column.vector > 2 ? tuning::knob("K_CV", 8) : tuning::knob("K_CS", 16));
+      row.unroll = column.vector > 2 ? tuning::column_vector_loads : tuning::column_scalar_loads;
       row.peel = true;
     }
     choice_.group_size = column.lanes * row.lanes;
@@ -206,7 +202,7 @@ class reduce_scheduler {
     column.vector = tuning::cpu_vector;
     if (large_ && !ranks_) {
       column.unroll = static_cast<int>(std::min<std::int64_t>(
-          divide_up(extent_of(fast), column.vector), tuning::knob("K_CCU", 8)));
+          divide_up(extent_of(fast), column.vector), tuning::cpu_column_vectors));
     }
     chunk_for_cpu(choice_, nests_.operations, traits_);
   }
@@ -235,13 +231,16 @@ class reduce_scheduler {
     }
     // Many short waves of groups end more evenly than one long one, but each part leaves a state
     // that one group must merge.
-    const std::int64_t wave = units * 2048 / std::max(choice_.group_size, 64);
+    const std::int64_t wave = units * tuning::items_per_unit / std::max(choice_.group_size, 64);
     const std::int64_t lanes = inner_lanes_.lanes;
-    const std::int64_t wanted = std::max(
-        wave * tuning::knob("K_LEAST", 4) / 8 / groups,
-        std::min(wave * tuning::knob("K_WAVES", 4) / groups, lanes * tuning::knob("K_MERGE", 32)));
-    const std::int64_t parts =
-        std::min(wanted, length_ / (lanes * (groups * 4 > wave ? 256 : tuning::knob("K_EACH", 8))));
+    const std::int64_t wanted =
+        traits_.cooperative
+            ? units / groups
+            : std::max(wave / groups, std::min(wave * tuning::waves / groups,
+                                               lanes * tuning::most_states_per_lane));
+    // With the device nearly full, a split must have long parts to be worth its states.
+    const std::int64_t least_per_lane = groups * 2 > wave ? 256 : 8;
+    const std::int64_t parts = std::min(wanted, length_ / (lanes * least_per_lane));
     if (parts >= 4) choice_.parts = parts;
   }
 

@@ -84,6 +84,8 @@ class resident_scheduler {
   static constexpr std::int64_t longest_unrolled = 64;
   static constexpr std::int64_t most_copies = 160;
   static constexpr std::int64_t most_slots = 16;
+  /// Elements for each lane: with what is computed from them, about the 255 registers that it has.
+  static constexpr std::int64_t largest_share = 112;
 
   static bool ranks(const nest_analysis& analysis, term axis) {
     return std::ranges::any_of(analysis.nests, [&](const nest& each) {
@@ -94,11 +96,10 @@ class resident_scheduler {
   /// Four warps fill a multiprocessor's four schedulers, and more only repeat the scalar work. So
   /// a group grows past them only to keep each lane's share within its registers.
   static int lanes_for(std::int64_t extent, std::int64_t each) {
-    int lanes =
-        std::clamp(power_of_two_above(extent), 32, static_cast<int>(tuning::knob("K_LANES", 128)));
+    int lanes = std::clamp(power_of_two_above(extent), 32, 4 * 32);
     const auto too_much = [&] {
       const std::int64_t slots = divide_up(extent, lanes);
-      return slots > 1 && (slots > most_slots / 2 || slots * each > tuning::knob("K_SHARE", 64));
+      return slots > 1 && (slots > most_slots / 2 || slots * each > largest_share);
     };
     while (lanes < 512 && too_much()) lanes *= 2;
     return lanes;

@@ -2,14 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 
 namespace sinew::detail::tuning {
-
-inline int knob(const char* name, int usual) {  // SWEEP
-  const char* text = std::getenv(name);
-  return text == nullptr ? usual : std::atoi(text);
-}
 
 /// Below this many points a kernel is bound by its launch, and takes the plainest schedule.
 inline constexpr std::int64_t large_work = 1 << 16;
@@ -23,10 +17,29 @@ inline constexpr int gpu_group = 256;
 /// Elements of 4 bytes in the widest load.
 inline constexpr int gpu_vector = 4;
 
+/// Work-items that keep a compute unit busy. Up to there, work goes to more lanes; past it, each
+/// lane takes several loads at a time.
+inline constexpr std::int64_t items_per_unit = 1024;
+/// Loads that a lane keeps in flight: vectors or single elements, along rows or down columns.
+inline constexpr int row_vector_loads = 4;
+inline constexpr int row_scalar_loads = 8;
+inline constexpr int column_vector_loads = 8;
+inline constexpr int column_scalar_loads = 16;
+/// The last group of a split reads the others' states alone, so only its latency counts.
+inline constexpr std::int64_t merge_loads = 16;
+inline constexpr std::int64_t most_states_per_lane = 32;
+/// Columns side by side. Unaligned ones need more, to waste less of the cache lines at each end.
+inline constexpr int aligned_patch = 32;
+inline constexpr int unaligned_patch = 128;
+/// Rounds of groups after which the idle end of the last one no longer shows.
+inline constexpr std::int64_t waves = 8;
+
 // On a CPU.
 inline constexpr int cpu_vector = 16;
 /// Independent vectors in flight: enough to hide the latency of an addition.
 inline constexpr int cpu_unroll = 4;
+/// Vectors of neighbouring columns that one pass down the rows takes.
+inline constexpr std::int64_t cpu_column_vectors = 8;
 /// Chunks for each core, so that a slow core holds up little.
 inline constexpr std::int64_t chunks_per_core = 8;
 /// A smaller chunk costs more to hand to a core than to compute.

@@ -102,6 +102,10 @@ inline std::string device_text(cl_device_id id, cl_device_info property) {
   traits.has_double = info.has_double;
   traits.has_int64_atomics = has_extension(id, "cl_khr_int64_base_atomics");
   traits.ptx_level = ptx_level_of(id, info);
+  // A CPU's atomics are full fences. A simulator claims to be every kind of device at once.
+  const bool plain_cpu = (device_property<cl_device_type>(id, CL_DEVICE_TYPE) &
+                          ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) == CL_DEVICE_TYPE_CPU;
+  traits.orders_groups = traits.ptx_level >= 70 || plain_cpu;
   traits.compute_units = info.compute_units;
   traits.max_group_size = info.max_group_size;
   traits.local_memory_bytes = info.local_memory_bytes;

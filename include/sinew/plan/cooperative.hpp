@@ -1,0 +1,45 @@
+// Cooperative loops: a step's kernels, too large for one group, as parts of one long launch. A
+// barrier across the device costs a fraction of a launch.
+#pragma once
+
+#include <optional>
+
+#include "sinew/plan/phase_kernel.hpp"
+#include "sinew/plan/region_steps.hpp"
+
+namespace sinew::detail {
+
+/// Nothing unless the body of `loop` is only phases, whose kernels agree on a group size. There is
+/// at most one group for each compute unit, so all of them run at once and can wait for each other.
+inline std::optional<kernel_ir> cooperative_kernel(planning& context, const stage& loop) {
+  stage shell = loop;
+  shell.body.clear();
+  shell.carried.clear();
+  kernel_step steps = repeat_of(context, shell, true);
+  context.traits.cooperative = true;
+  const int group_size = usual_group(context.traits);
+  std::int64_t groups = 1;
+  bool possible = true;
+  for (const stage& each : loop.body) {
+    possible &= each.kind == stage_kind::phase;
+    for (const kernel_ir& part : possible ? kernels_of_phase(context, each) : list<kernel_ir>()) {
+      possible &= part.group_size == group_size || (part.group_size == 1 && part.groups() == 1);
+      groups =
+          std::max(groups, std::min<std::int64_t>(part.groups(), context.traits.compute_units));
+      steps.body.push_back({.kind = step_kind::whole_kernel,
+                            .array = arrivals_of(context),
+                            .other = arrival_counters - 1,
+                            .part = {part}});
+    }
+  }
+  context.traits.cooperative = false;
+  if (!possible) return {};
+  for (const takeover& each : loop.carried) {
+    steps.body.push_back({.kind = step_kind::swap, .array = each.array, .other = each.from});
+  }
+  const axis_schedule units{
+      .axis = axis(context.pool, split_level, groups), .chunk = 1, .once = true};
+  return kernel_ir{"cooperative", {units}, group_size, {steps}};
+}
+
+}  // namespace sinew::detail
