@@ -198,7 +198,8 @@ TEST_CASE("A map too large to be resident takes at most two launches a step", "[
   constexpr std::int64_t steps = 24;
   ubisom som(64, {.rows = 100, .cols = 100, .window = 6});
   const std::int64_t launches = check_steps(som, growing(steps, 64)).launches;
-  CHECK(launches >= steps);
+  CHECK(explain([&] { som.train(growing(steps, 64)); }).find("loop, resident") ==
+        std::string::npos);
 
   // The difference between two lengths leaves out what starts and ends a loop.
   const matrix<float> longer = growing(2 * steps, 64);

@@ -36,12 +36,18 @@ TEST_CASE("a small loop with reductions is resident", "[oclgrind]") {
   CHECK(load[5].value() == 2);
 }
 
-TEST_CASE("a large loop that mixes elements is replayed, and says why") {
+TEST_CASE("a large loop that mixes elements is not resident, and says why") {
   vector<int> v = iota<int>(500'000);
   const auto work = [&] { loop(5, [&] { v = shift<0>(v, 1, border::wrap); }); };
-  CHECK_THAT(explain(work), ContainsSubstring("loop, replayed because a step mixes elements"));
+  // Only an NVIDIA GPU can keep such a loop in one launch.
+  const bool cooperative = explain(work).starts_with("loop, cooperative");
+  CHECK(cooperative == (current_device_info().platform.starts_with("NVIDIA") &&
+                        explain(v + 1).find("int16") == std::string::npos));
+  CHECK_THAT(explain(work),
+             ContainsSubstring(std::string(cooperative ? "not resident" : "loop, replayed") +
+                               " because a step mixes elements"));
   const cost paid = cost_of(work);
-  CHECK(paid.launches == 5);
+  CHECK(paid.launches == (cooperative ? 1 : 5));
   CHECK(paid.downloads == 0);
   CHECK(v[4].value() == 499'999);
 }

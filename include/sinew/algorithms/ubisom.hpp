@@ -208,10 +208,12 @@ class ubisom {
 
   /// Puts `value` into a window in place of its oldest, and gives the window's sum.
   expr<float, 0> slide(vector<std::int64_t>& window, scalar<std::int64_t>& total,
-                       const expr<std::int64_t, 0>& value) const {
-    total += value - window[state_.slot];
+                       const auto& value) const {
+    const scalar<std::int64_t> others = total - window[state_.slot];
     window[state_.slot] = value;
-    return total;
+    total = others + cast<std::int64_t>(value);
+    // Not `total`, so that the step need not wait for two conversions.
+    return cast<float>(others) + value;
   }
 
   static const ubisom_options& checked(std::int64_t features, const ubisom_options& o) {

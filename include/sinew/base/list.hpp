@@ -1,11 +1,13 @@
 // The containers that the compiler is built from.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <new>
 #include <span>
+#include <type_traits>
 #include <unordered_map>
 #include <vector>
 
@@ -55,9 +57,7 @@ class list {
   [[nodiscard]] const T& back() const { return data_[count_ - 1]; }
 
   [[gnu::noinline]] bool operator==(const list& other) const {
-    bool equal = count_ == other.count_;
-    for (int i = 0; equal && i < count_; ++i) equal = data_[i] == other.data_[i];
-    return equal;
+    return std::equal(begin(), end(), other.begin(), other.end());
   }
 
   /// The position of `value`, or -1.
@@ -75,7 +75,7 @@ class list {
     return result;
   }
 
-  [[gnu::noinline]] T& push_back(T value) {
+  T& push_back(T value) {
     if (count_ == capacity_) reserve(2 * count_ + 4);
     return *new (data_ + count_++) T(static_cast<T&&>(value));
   }
@@ -118,6 +118,7 @@ class list {
   void pop_back() { data_[--count_].~T(); }
   /// Keeps the first `count` elements, and the memory.
   void truncate(int count) {
+    if constexpr (std::is_trivially_destructible_v<T>) count_ = std::min(count_, count);
     while (count_ > count) pop_back();
   }
   void clear() { truncate(0); }
@@ -171,10 +172,10 @@ using words = list<std::int64_t>;
 
 struct words_hash {
   std::size_t operator()(const words& key) const {
+    // The products do not wait for each other.
     std::uint64_t hash = 0;
-    for (const std::int64_t word : key) {
-      hash = ((hash << 5U | hash >> 59U) ^ static_cast<std::uint64_t>(word)) * 0x9e3779b97f4a7c15U;
-    }
+    for (const std::int64_t word : key)
+      hash = (hash << 7U | hash >> 57U) + static_cast<std::uint64_t>(word) * 0x9e3779b97f4a7c15U;
     return hash ^ hash >> 32U;
   }
 };

@@ -111,7 +111,7 @@ class executor {
       const auto bytes = static_cast<std::size_t>(bytes_of(each.type));
       switch (each.from) {
         case parameter::source::array:
-          arguments_.push_back({&memory_of(each.value).handle(), sizeof(cl_mem)});
+          arguments_.push_back({&memory_of(each.value).handle(), sizeof(cl_mem), true});
           break;
         case parameter::source::number:
           arguments_.push_back({&recorded_->numbers[each.value], bytes});

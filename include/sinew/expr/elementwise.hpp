@@ -75,8 +75,8 @@ auto elementwise(E&&... operands) {
   using work = decltype(working_type<row_of(Op).rule, strong_t<E>...>());
   constexpr extents all = broadcast_all<E...>();
   static_assert(is_valid(all), "the static extents of these operands do not broadcast");
-  extents shape;
-  ((shape = broadcast(row_of(Op).name, shape, shape_of(operands))), ...);
+  extents shape = [](const auto& first, const auto&...) { return shape_of(first); }(operands...);
+  (broadcast_into(shape, shape_of(operands).view(), row_of(Op).name), ...);
   return make_node<node_kind::map, std::conditional_t<gives_bool(Op), bool, work>, all>(
       shape, parameters(Op, type_of<work>), operand_as<work>(std::forward<E>(operands))...);
 }

@@ -81,8 +81,9 @@ struct extents {
 /// Marks an axis on which `broadcast` failed.
 inline constexpr std::int64_t mismatch = -2;
 
-constexpr extents broadcast(extents a, extents b) {
-  if (a.rank < b.rank) std::swap(a, b);
+constexpr extents broadcast(const extents& first, const extents& second) {
+  extents a = first.rank < second.rank ? second : first;
+  const extents& b = first.rank < second.rank ? first : second;
   for (int axis = 0; axis < b.rank; ++axis) {
     std::int64_t& mine = a[axis + a.rank - b.rank];
     const std::int64_t theirs = b[axis];
@@ -96,11 +97,17 @@ constexpr bool is_valid(const extents& shape) {
   return std::ranges::count(shape.view(), mismatch) == 0;
 }
 
-inline extents broadcast(const char* operation, const extents& a, const extents& b) {
-  const extents both = broadcast(a, b);
-  if (!is_valid(both)) refuse_broadcast(operation, a.view(), b.view());
-  if (both != a && both != b) check_shape(operation, both.view());
-  return both;
+/// Makes `shape` its broadcast with `other`.
+inline void broadcast_into(extents& shape, extents_view other, const char* operation) {
+  const auto rank = static_cast<int>(other.size());
+  bool same = rank <= shape.rank;
+  for (int a = 0; same && a < rank; ++a)
+    same = other[static_cast<std::size_t>(a)] == shape[a + shape.rank - rank];
+  if (same) return;
+  const extents both = broadcast(shape, other);
+  if (!is_valid(both)) refuse_broadcast(operation, shape.view(), other);
+  check_shape(operation, both.view());
+  shape = both;
 }
 
 /// Whether `value` may fill `target` without making it grow.

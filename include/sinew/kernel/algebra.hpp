@@ -112,8 +112,12 @@ inline term convert(term value, element_type type) {
     const term zero = constant(pool, type, 0);
     return choose(value, constant_like(zero, 1), zero);
   }
-  return pool.intern(
+  const term cast = pool.intern(
       {.kind = term_kind::cast, .type = type, .operands = {value}, .width = value->width});
+  // With 64 bits on either side, NVIDIA's saturation does not give 0 for NaN.
+  const bool saturates = is_floating(value->type) && !is_floating(type);
+  const bool wide = bytes_of(type) == 8 || bytes_of(value->type) == 8;
+  return saturates && wide ? choose(is_nan(value), constant(pool, type, 0), cast) : cast;
 }
 
 /// An integer that is known to lie in [low, high], as an index.

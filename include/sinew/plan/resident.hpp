@@ -1,6 +1,8 @@
 // Resident loops: a whole loop in one group, its state in registers and local memory.
 #pragma once
 
+#include <optional>
+
 #include "sinew/plan/schedule_resident.hpp"
 
 namespace sinew::detail {
@@ -25,7 +27,7 @@ class resident_builder {
         lasting_(lasting_arrays(context, loop)) {}
 
   kernel_ir build() {
-    if (context_.traits.gpu_schedules) fetch_ahead();
+    if (context_.traits.gpu_schedules) fetch_ahead(steps_);
     const term first = is_equal(steps_.back().from, constant(context_.pool, element_type::i64, 0));
     place_arrays();
     use_homes(context_, prologue_);
@@ -57,18 +59,28 @@ class resident_builder {
     return steps;
   }
 
-  list<int> stored_arrays() {
+  static list<int> stored_arrays(kernel_steps& steps) {
     list<int> arrays;
-    for (const access& each : accesses_of(steps_)) {
+    for (const access& each : accesses_of(steps)) {
       if (each.writes) arrays.include(each.array);
     }
     return arrays;
   }
 
   /// Loads that depend on the step alone are made a step early, so that no step waits for memory.
-  void fetch_ahead() {
-    kernel_step& loop = steps_.back();
-    const list<int> changing = stored_arrays();
+  void fetch_ahead(kernel_steps& steps) {
+    for (int at = steps.count() - 1; at >= 0; --at) {
+      if (steps[at].kind != step_kind::repeat) continue;
+      fetch_ahead(steps[at].body);
+      const phase first = fetch_ahead_in(steps[at]);
+      if (!first.stores.empty()) steps.insert(at, {.work = first});
+    }
+    fix_strides(steps);
+  }
+
+  /// Gives the phase that fetches for the first step.
+  phase fetch_ahead_in(kernel_step& loop) {
+    const list<int> changing = stored_arrays(loop.body);
     phase first;
     phase each_step;
     const term always = truth(context_.pool, true);
@@ -84,7 +96,8 @@ class resident_builder {
       const int now = context_.add(each->type, extents_of(axes));
       const int next = context_.add(each->type, extents_of(axes));
       const term ahead = loop.counter + constant_like(loop.counter, 1);
-      first.stores.push_back({next, axes, position, each, always});
+      first.stores.push_back(
+          {next, axes, position, substitution({loop.counter}, {loop.from})(each), always});
       each_step.stores.push_back({now, axes, position, load(next, each->type, position), always});
       // The loads that give its position are made a step earlier still.
       const term later = substitution({loop.counter}, {ahead})(each);
@@ -96,10 +109,8 @@ class resident_builder {
       return load(now, each->type, position);
     });
     rewrite(loop.body, rule);
-    if (first.stores.empty()) return;
-    loop.body.insert(0, {.work = each_step});
-    steps_.insert(0, {.work = first});
-    fix_strides(steps_);
+    if (!first.stores.empty()) loop.body.insert(0, {.work = each_step});
+    return first;
   }
 
   static bool follows_step(term fetch, term counter, const list<int>& changing, terms& axes) {
@@ -126,18 +137,14 @@ class resident_builder {
 
   void place_arrays() {
     for_each_phase(steps_, scheduler_);
-    const list<int> changing = stored_arrays();
+    if (context_.traits.gpu_schedules) hold_in_inner_loops(steps_.back().body);
+    const list<int> changing = stored_arrays(steps_);
     list<int> candidates;
     for (const access& each : accesses_of(steps_)) {
       if (!each.writes && (changing.contains(each.array) || !context_.traits.gpu_schedules))
         candidates.include(each.array);
     }
-    for_each_phase(steps_, [&](const phase& work) {
-      for (const store& each : work.stores) {
-        if (each.mode != store_mode::plain)
-          candidates.erase_if([&](int array) { return array == each.array; });
-      }
-    });
+    candidates.erase_if([&](int array) { return !is_movable(array); });
     candidates.sort_by([&](int array) { return context_.arrays[array].size; });
     // A quarter of local memory is left for merging reductions.
     room_ =
@@ -149,7 +156,36 @@ class resident_builder {
                                    : place_on_cpu(array, changing.contains(array));
       if (chosen.space != memory_space::global) placed.push_back(chosen);
     }
-    move_arrays(placed, changing);
+    move_arrays(steps_, placed, lasting_);
+  }
+
+  /// Atomics need global memory.
+  bool is_movable(int array) {
+    bool movable = context_.arrays[array].space == memory_space::global;
+    for_each_phase(steps_, [&](const phase& work) {
+      for (const store& each : work.stores)
+        movable &= each.array != array || each.mode == store_mode::plain;
+    });
+    return movable;
+  }
+
+  /// An array that the outer step reads in another arrangement may still be in registers for the
+  /// length of an inner loop.
+  void hold_in_inner_loops(kernel_steps& steps) {
+    for (int at = steps.count() - 1; at >= 0; --at) {
+      if (steps[at].kind != step_kind::repeat) continue;
+      kernel_steps loop{steps[at]};
+      const list<int> changing = stored_arrays(loop);
+      list<placement> placed;
+      for (const int array : changing) {
+        if (!is_movable(array) || in_registers(steps_, array, lasting_.contains(array))) continue;
+        if (const std::optional<placement> found = in_registers(loop, array, true))
+          placed.push_back(*found);
+      }
+      move_arrays(loop, placed, changing);
+      steps.erase(at);
+      for (int i = 0; i < loop.count(); ++i) steps.insert(at + i, loop[i]);
+    }
   }
 
   bool reserve(int array) {
@@ -159,12 +195,18 @@ class resident_builder {
     return true;
   }
 
-  /// In registers if every access is by literal position, to a work-item's own slots or to a copy
-  /// that each work-item keeps whole. Else in local memory, if there is room.
   placement place_on_gpu(int array) {
+    if (const std::optional<placement> found =
+            in_registers(steps_, array, lasting_.contains(array)))
+      return *found;
+    return {array, reserve(array) ? memory_space::local : memory_space::global};
+  }
+
+  /// Possible if every access in `all` is by literal position, to a work-item's own slots or to a
+  /// copy that each work-item keeps whole. An array that is `copied` in and out has those too.
+  std::optional<placement> in_registers(kernel_steps all, int array, bool copied) {
     const std::int64_t size = context_.arrays[array].size;
-    kernel_steps all = steps_;
-    if (lasting_.contains(array)) all.append(copying(array, array));
+    if (copied) all.append(copying(array, array));
     bool literal = true;
     list<column_layout> layouts;
     for_each_phase(all, [&](const phase& work) {
@@ -183,11 +225,11 @@ class resident_builder {
         literal &= !spread || column_layout::of(each.position, wide, size).extent > 0;
       }
     });
+    if (layouts.empty()) return {};
     const column_layout columns = layouts[0];
     const std::int64_t each = columns.extent == 0 ? size : size / columns.extent * slots(columns);
-    if (literal && layouts.count() == 1 && each <= most_in_registers)
-      return {array, memory_space::registers, columns};
-    return {array, reserve(array) ? memory_space::local : memory_space::global};
+    if (!literal || layouts.count() > 1 || each > most_in_registers) return {};
+    return placement{array, memory_space::registers, columns};
   }
 
   /// On the stack, transposed if that makes its vectors contiguous.
@@ -210,25 +252,26 @@ class resident_builder {
                                          : columns.extent;
   }
 
-  void move_arrays(list<placement>& placed, const list<int>& changing) {
+  void move_arrays(kernel_steps& steps, list<placement>& placed, const list<int>& lasting) {
+    const list<int> changing = stored_arrays(steps);
     kernel_steps entry;
     kernel_steps exit;
     for (placement& each : placed) {
       each.held =
           context_.add(context_.arrays[each.array].type, words(context_.shapes[each.array]));
-      if (lasting_.contains(each.array) || !changing.contains(each.array))
+      if (lasting.contains(each.array) || !changing.contains(each.array))
         entry.append(copying(each.array, each.held));
-      if (lasting_.contains(each.array)) exit.append(copying(each.held, each.array));
+      if (lasting.contains(each.array)) exit.append(copying(each.held, each.array));
     }
-    redirect(steps_, [&](int array) {
+    redirect(steps, [&](int array) {
       const auto found = std::ranges::find(placed, array, &placement::array);
       return found == placed.end() ? array : found->held;
     });
-    entry.append(steps_);
+    entry.append(steps);
     entry.append(exit);
-    steps_ = std::move(entry);
+    steps = std::move(entry);
     redirect(
-        steps_, [](int array) { return array; },
+        steps, [](int array) { return array; },
         [&](int array, term position) {
           const auto found = std::ranges::find(placed, array, &placement::held);
           if (found == placed.end() || found->columns.extent == 0) return position;

@@ -54,6 +54,9 @@ class compiled_kernel {
 
   void set_arguments(std::span<const launch_argument> arguments) {
     if (arguments.size() != known_.size()) refuse_count(arguments.size());
+    // After a release, equal bits may be a new buffer at the address of the old one.
+    const std::int64_t released = process().buffers_released.get();
+    if (std::exchange(released_, released) != released) known_.assign(known_.size(), {});
     for (cl_uint i = 0; i < arguments.size(); ++i) {
       const launch_argument& argument = arguments[i];
       const known_argument number = as_number(argument);
@@ -85,8 +88,7 @@ class compiled_kernel {
     bool operator==(const known_argument&) const = default;
   };
 
-  /// What might be a `cl_mem` is never taken for a number: equal bits may be a new buffer at the
-  /// address of a released one.
+  /// What might be a caller's own `cl_mem` is never taken for a number: its release goes unseen.
   static known_argument as_number(const launch_argument& argument) {
     constexpr std::uint64_t lowest_address = 4096;  // No system maps the first page.
     if (argument.value == nullptr) return {};
@@ -98,7 +100,7 @@ class compiled_kernel {
     if (argument.bytes == sizeof(std::uint64_t)) {
       std::uint64_t bits = 0;
       std::memcpy(&bits, argument.value, sizeof bits);
-      if (bits < lowest_address) return {bits, sizeof bits};
+      if (argument.is_buffer || bits < lowest_address) return {bits, sizeof bits};
     }
     return {};
   }
@@ -127,6 +129,7 @@ class compiled_kernel {
 
   std::mutex mutex_;
   std::vector<known_argument> known_;
+  std::int64_t released_ = 0;
   std::array<std::uint64_t, 16> variants_{};
   std::size_t variant_count_ = 0;
   bool on_disk_;

@@ -22,6 +22,7 @@ class compiled_kernel;
 struct launch_argument {
   const void* value = nullptr;
   std::size_t bytes = 0;
+  bool is_buffer = false;  ///< `value` is the handle of a `buffer`
 };
 
 /// The work-items of a launch. A `local[0]` of 0 leaves the group size to the driver.

@@ -15,7 +15,10 @@ namespace sinew::detail {
 
 inline void release(cl_context object) { clReleaseContext(object); }
 inline void release(cl_command_queue object) { clReleaseCommandQueue(object); }
-inline void release(cl_mem object) { clReleaseMemObject(object); }
+inline void release(cl_mem object) {
+  process().buffers_released.add(1);
+  clReleaseMemObject(object);
+}
 inline void release(cl_program object) { clReleaseProgram(object); }
 inline void release(cl_kernel object) { clReleaseKernel(object); }
 inline void release(cl_event object) { clReleaseEvent(object); }

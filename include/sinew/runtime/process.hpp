@@ -41,6 +41,7 @@ struct process_state {
   counter uploads, bytes_uploaded;
   counter downloads, bytes_downloaded;
   counter bytes_in_use, peak_bytes;
+  counter buffers_released;
 
   /// This is the child of a process that had called the driver, whose threads were not copied.
   std::atomic<bool> forked = false;
