@@ -174,7 +174,7 @@ class erased_container {
       // A `bool` is read as its byte, which must be 0 or 1.
       list<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>> typed(
           static_cast<std::size_t>(product(shape_)));
-      detail::read_bytes(*data_, 0, typed.data(), typed.size() * sizeof(T));
+      detail::read_bytes(*data_, 0, typed.begin(), typed.size() * sizeof(T));
       cells all;
       for (const auto each : typed) all.push_back({static_cast<real>(each)});
       return all;

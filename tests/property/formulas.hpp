@@ -43,7 +43,7 @@ inline formula map(operation op, element_type work, const list<formula>& operand
   words shape;
   for (const formula& each : operands) {
     const words& theirs = each->shape;
-    while (shape.count() < theirs.count()) shape.insert(shape.begin(), 1);
+    while (shape.count() < theirs.count()) shape = spliced(shape, 0, 0, {1});
     for (int a = 0; a < theirs.count(); ++a) {
       if (theirs[a] != 1) shape[a + shape.count() - theirs.count()] = theirs[a];
     }
