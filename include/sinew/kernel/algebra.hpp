@@ -114,10 +114,9 @@ inline term convert(term value, element_type type) {
   }
   const term cast = pool.intern(
       {.kind = term_kind::cast, .type = type, .operands = {value}, .width = value->width});
-  // With 64 bits on either side, NVIDIA's saturation does not give 0 for NaN.
+  // Saturation does not give 0 for NaN in Oclgrind, nor on NVIDIA with 64 bits on either side.
   const bool saturates = is_floating(value->type) && !is_floating(type);
-  const bool wide = bytes_of(type) == 8 || bytes_of(value->type) == 8;
-  return saturates && wide ? choose(is_nan(value), constant(pool, type, 0), cast) : cast;
+  return saturates ? choose(is_nan(value), constant(pool, type, 0), cast) : cast;
 }
 
 /// An integer that is known to lie in [low, high], as an index.
