@@ -141,8 +141,9 @@ class printer {
     const std::string expression = expression_(value);
     has_barrier_ |= value->kind == term_kind::call && value->type == element_type::boolean;
     const std::string name = names_.introduce(value, "v");
-    line(indent, fmt::format("const {} {} = {};", names_.type(value->type, value->width), name,
-                             expression));
+    // Not `const`: Clang looks through those again at each use, in exponential time.
+    line(indent,
+         fmt::format("{} {} = {};", names_.type(value->type, value->width), name, expression));
     if (value->kind != term_kind::checked) return;
     written_.include(static_cast<int>(value->value));
     line(indent, fmt::format("if (!{}({})) {}[0] = 1;", value->width > 1 ? "all" : "", name,
