@@ -149,6 +149,9 @@ class formula_generator {
   }
 
  private:
+  /// Fitting a name takes indices, which read names in turn.
+  static constexpr int deepest_fitting = 2;
+
   static element_type promoted(element_type type) { return std::max(type, element_type::i32); }
   static element_type floating(element_type type) { return std::max(type, element_type::f32); }
 
@@ -200,7 +203,7 @@ class formula_generator {
       // Later names are the locals, which would otherwise go unread.
       const int first = roll_.below(visible.count());
       formula x = name(visible[std::max(first, roll_.below(visible.count()))]);
-      if (mixes_rows) return fitted(x, shape);
+      if (mixes_rows && fitting_ < deepest_fitting) return fitted(x, shape);
       if (x->shape.empty() || x->shape == shape) return x;
       if (!shape.empty() && x->shape == shape.part(0, 1))
         return reshape(x, with_extent(words::filled(shape.count(), 1), 0, shape[0]));
@@ -216,6 +219,7 @@ class formula_generator {
 
   /// `x` with the axes that `shape` lacks reduced, indexed or cut, and the others in its order.
   formula fitted(formula x, const words& shape) {
+    ++fitting_;
     words places;
     for (int a = 0; a < x->shape.count();) {
       int match = -1;
@@ -239,6 +243,7 @@ class formula_generator {
       if (places.contains(b)) order.push_back(places.find(b));
       if (!order.empty()) padded.push_back(places.contains(b) ? shape[b] : 1);
     }
+    --fitting_;
     return reshape(permute(x, order), padded);
   }
 
@@ -401,6 +406,7 @@ class formula_generator {
   program& program_;
   words extents_;
   std::int64_t most_elements_ = 2;
+  int fitting_ = 0;
 };
 
 }  // namespace sinew::test
