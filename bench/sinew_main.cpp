@@ -23,30 +23,43 @@ struct small_statement {
   }
 };
 
-/// Straight through OpenCL, without arguments.
-double empty_kernel_seconds() {
-  const char* source = "kernel void empty() {}";
+/// A launch straight through OpenCL, whose arguments are set once.
+double plain_launch_seconds(const char* source, std::size_t items,
+                            std::initializer_list<cl_mem> arguments) {
   cl_program program = clCreateProgramWithSource(native_context(), 1, &source, nullptr, nullptr);
   clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
-  cl_kernel empty = clCreateKernel(program, "empty", nullptr);
+  cl_kernel plain = clCreateKernel(program, "plain", nullptr);
+  cl_uint at = 0;
+  for (const cl_mem& each : arguments) clSetKernelArg(plain, at++, sizeof(cl_mem), &each);
   cl_command_queue queue = native_queue();
   const double taken = bench::device_seconds([&] {
-    const std::size_t one = 1;
-    if (clEnqueueNDRangeKernel(queue, empty, 1, nullptr, &one, &one, 0, nullptr, nullptr) != CL_SUCCESS) {
-      throw error("the empty kernel did not launch");
+    if (clEnqueueNDRangeKernel(queue, plain, 1, nullptr, &items, nullptr, 0, nullptr, nullptr) !=
+        CL_SUCCESS) {
+      throw error("a hand-written kernel did not launch");
     }
   });
-  clReleaseKernel(empty);
+  clReleaseKernel(plain);
   clReleaseProgram(program);
   return taken;
 }
 
 void launch() {
-  small_statement statement;
-  const double taken = bench::device_seconds(statement);
-  bench::on_device()("800 x 4, warm", taken, bench::digest(to_vector(statement.y)));
-  bench::on_device("empty kernel")("800 x 4, warm", empty_kernel_seconds(), 0);
-  bench::on_device("reference")("800 x 4, warm", 0, small_statement::expected());
+  const char* name = "800 x 4, warm";
+  small_statement ours;
+  double taken = bench::device_seconds(ours);
+  bench::on_device()(name, taken, bench::digest(to_vector(ours.y)));
+  bench::on_device("empty kernel")(name, plain_launch_seconds("kernel void plain() {}", 1, {}), 0);
+
+  small_statement theirs;
+  taken = plain_launch_seconds(
+      R"(
+      kernel void plain(global const float4* m, global const float4* x, global float* y) {
+        const float4 gap = m[get_global_id(0)] - x[0];
+        y[get_global_id(0)] = dot(gap, gap);
+      })",
+      800, {native_handle(theirs.m), native_handle(theirs.x), native_handle(theirs.y)});
+  bench::on_device("hand-written")(name, taken, bench::digest(to_vector(theirs.y)));
+  bench::on_device("reference")(name, 0, small_statement::expected());
 }
 
 /// The device is open and its compiler loaded by the time the clock starts.
@@ -58,7 +71,8 @@ void first_result() {
   statement();
   const std::vector<float> y = to_vector(statement.y);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  const char* name = profiler::number_compiles() > compiles ? "first result, compiled" : "first result, from disk";
+  const char* name =
+      profiler::number_compiles() > compiles ? "first result, compiled" : "first result, from disk";
   bench::on_device()(name, taken.count(), bench::digest(y));
   bench::on_device("reference")(name, 0, small_statement::expected());
 }

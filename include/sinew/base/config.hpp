@@ -10,6 +10,15 @@
 #define SINEW_INLINE inline
 #endif
 
+/// Attributes for code that runs too rarely to be worth optimising in every file of a header-only
+/// program.
+#if defined(__OPTIMIZE__) && !defined(__clang__) && !defined(SINEW_SEPARATE_COMPILATION)
+#define SINEW_SPARES_OPTIMISER
+#define SINEW_COLD gnu::cold, gnu::optimize("Og", "no-inline")
+#else
+#define SINEW_COLD gnu::cold
+#endif
+
 namespace sinew {
 
 /// The library's version, as major.minor.patch.

@@ -11,6 +11,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "sinew/base/config.hpp"
+
 namespace sinew::detail {
 
 /// A vector indexed by signed ids, as all of the compiler's tables are. The compiler has lists of
@@ -35,7 +37,7 @@ class list {
     swap(other);
     return *this;
   }
-  [[gnu::noinline]] ~list() {
+  [[SINEW_COLD]] ~list() {
     clear();
     ::operator delete(data_);
   }
@@ -61,7 +63,7 @@ class list {
   }
 
   /// The position of `value`, or -1.
-  [[nodiscard, gnu::noinline]] int find(const T& value) const {
+  [[nodiscard, SINEW_COLD]] int find(const T& value) const {
     for (int i = 0; i < count_; ++i) {
       if (data_[i] == value) return i;
     }
@@ -69,7 +71,7 @@ class list {
   }
   [[nodiscard]] bool contains(const T& value) const { return find(value) >= 0; }
 
-  [[nodiscard, gnu::noinline]] list part(int from, int to) const {
+  [[nodiscard, SINEW_COLD]] list part(int from, int to) const {
     list result;
     result.copy_in(data_ + from, data_ + to);
     return result;
@@ -81,7 +83,7 @@ class list {
   }
 
   /// Appends `value` unless it is there already, and gives its position.
-  [[gnu::noinline]] int include(const T& value) {
+  [[SINEW_COLD]] int include(const T& value) {
     const int at = find(value);
     if (at < 0) push_back(value);
     return at < 0 ? count_ - 1 : at;
@@ -89,12 +91,12 @@ class list {
 
   void append(const list& more) { copy_in(more.begin(), more.end()); }
 
-  [[gnu::noinline]] void insert(int at, T value) {
+  [[SINEW_COLD]] void insert(int at, T value) {
     push_back(static_cast<T&&>(value));
     for (int i = count_ - 1; i > at; --i) exchange(data_[i], data_[i - 1]);
   }
 
-  [[gnu::noinline]] void erase(int at) {
+  [[SINEW_COLD]] void erase(int at) {
     for (int i = at + 1; i < count_; ++i) data_[i - 1] = static_cast<T&&>(data_[i]);
     pop_back();
   }
@@ -124,12 +126,12 @@ class list {
   void clear() { truncate(0); }
 
   template <class... Value>
-  [[gnu::noinline]] void resize(std::size_t count, const Value&... value) {
+  [[SINEW_COLD]] void resize(std::size_t count, const Value&... value) {
     truncate(static_cast<int>(count));
     while (size() < count) push_back(T(value...));
   }
 
-  [[gnu::noinline]] void reserve(int capacity) {
+  [[SINEW_COLD]] void reserve(int capacity) {
     if (capacity <= capacity_) return;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
     T* const larger =
@@ -157,7 +159,7 @@ class list {
     exchange(capacity_, other.capacity_);
   }
 
-  [[gnu::noinline]] void copy_in(const T* first, const T* last) {
+  [[SINEW_COLD]] void copy_in(const T* first, const T* last) {
     if (count_ == 0) reserve(static_cast<int>(last - first));
     for (; first != last; ++first) push_back(*first);
   }

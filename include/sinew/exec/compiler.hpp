@@ -21,11 +21,11 @@
 #include <string_view>
 #include <utility>
 
+#include "sinew/base/config.hpp"
 #include "sinew/base/error.hpp"
 #include "sinew/base/list.hpp"
 
-#if defined(__OPTIMIZE__) && !defined(__clang__) && !defined(SINEW_SEPARATE_COMPILATION)
-#define SINEW_LIGHTLY_OPTIMISED
+#ifdef SINEW_SPARES_OPTIMISER
 #pragma GCC push_options
 #pragma GCC optimize("Og", "no-inline")
 #endif
@@ -33,7 +33,6 @@
 #include "sinew/graph/decode.hpp"
 #include "sinew/plan/planner.hpp"
 
-#ifdef SINEW_LIGHTLY_OPTIMISED
-#undef SINEW_LIGHTLY_OPTIMISED
+#ifdef SINEW_SPARES_OPTIMISER
 #pragma GCC pop_options
 #endif

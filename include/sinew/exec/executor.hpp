@@ -129,7 +129,7 @@ class executor {
                 {1, {static_cast<std::size_t>(step.groups) * group, 1, 1}, {group, 1, 1}});
   }
 
-  void call(const plan_step& step) {
+  [[SINEW_COLD]] void call(const plan_step& step) {
     if (!guards_hold()) return;
     list<const buffer*> arrays;
     for (const int array : step.arguments) arrays.push_back(&memory_of(array));
@@ -251,7 +251,7 @@ class executor {
   }
 
   /// A buffer that other code knows stays with its container; any other changes hands.
-  buffer take(buffer& result) {
+  [[SINEW_COLD]] buffer take(buffer& result) {
     for (const recorder::input& each : recorded_->inputs) {
       if (!each.data->exposed() || &each.data->memory() != &result) continue;
       buffer copy = on_->allocate(result.size());

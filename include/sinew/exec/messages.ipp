@@ -12,13 +12,14 @@
 
 namespace sinew::detail {
 
-SINEW_INLINE void refuse_shapes(const char* operation, const char* pattern, extents_view a,
-                                extents_view b) {
+[[SINEW_COLD]] SINEW_INLINE void refuse_shapes(const char* operation, const char* pattern,
+                                               extents_view a, extents_view b) {
   throw shape_error(fmt::format("{}: {}", operation,
                                 fmt::format(fmt::runtime(pattern), shape_text(a), shape_text(b))));
 }
 
-SINEW_INLINE void refuse_broadcast(const char* operation, extents_view a, extents_view b) {
+[[SINEW_COLD]] SINEW_INLINE void refuse_broadcast(const char* operation, extents_view a,
+                                                  extents_view b) {
   const bool per_row = (a.size() == 2 && b.size() == 1 && a[0] == b[0]) ||
                        (a.size() == 1 && b.size() == 2 && a[0] == b[0]);
   refuse_shapes(operation,
@@ -27,12 +28,13 @@ SINEW_INLINE void refuse_broadcast(const char* operation, extents_view a, extent
                 a, b);
 }
 
-SINEW_INLINE void refuse_numbers(const char* operation, const char* pattern, std::int64_t a,
-                                 std::int64_t b) {
+[[SINEW_COLD]] SINEW_INLINE void refuse_numbers(const char* operation, const char* pattern,
+                                                std::int64_t a, std::int64_t b) {
   throw shape_error(fmt::format("{}: {}", operation, fmt::format(fmt::runtime(pattern), a, b)));
 }
 
-SINEW_INLINE void refuse_index(const char* operation, std::int64_t index, std::int64_t extent) {
+[[SINEW_COLD]] SINEW_INLINE void refuse_index(const char* operation, std::int64_t index,
+                                              std::int64_t extent) {
   throw std::out_of_range(
       fmt::format("{}: index {} is outside an axis of {}", operation, index, extent));
 }
@@ -49,7 +51,8 @@ SINEW_INLINE void check_shape(const char* operation, extents_view shape) {
   }
 }
 
-inline std::string element_text(element_type type, const char* at, const std::string& pattern) {
+[[SINEW_COLD]] inline std::string element_text(element_type type, const char* at,
+                                               const std::string& pattern) {
   const auto as = [&](auto value) {
     std::memcpy(&value, at, sizeof value);
     return fmt::format(fmt::runtime(pattern), value);
@@ -64,8 +67,9 @@ inline std::string element_text(element_type type, const char* at, const std::st
   return fmt::format(fmt::runtime(pattern), static_cast<std::int64_t>(bits << unused) >> unused);
 }
 
-SINEW_INLINE std::string array_text(element_type type, extents_view shape, const void* data,
-                                    std::string_view specification) {
+[[SINEW_COLD]] SINEW_INLINE std::string array_text(element_type type, extents_view shape,
+                                                   const void* data,
+                                                   std::string_view specification) {
   // As in NumPy, a large array shows only the ends of each axis.
   constexpr std::int64_t most_shown = 1000;
   constexpr std::int64_t ends = 3;

@@ -10,8 +10,8 @@
 
 namespace sinew::detail {
 
-inline plan plan_for(const recorder& recorded, std::span<const tape_output> outputs,
-                     const device& on) {
+[[SINEW_COLD]] inline plan plan_for(const recorder& recorded, std::span<const tape_output> outputs,
+                                    const device& on) {
   return make_plan(decode(recorded.tape, outputs), on.traits(),
                    {environment().check, environment().replay_loops});
 }
@@ -61,7 +61,7 @@ class recipe_cache {
   static constexpr std::int64_t overhead_words = 500;
   static constexpr std::int64_t most_words = 1 << 20;
 
-  static std::shared_ptr<const recipe> build(plan steps, device& on) {
+  [[SINEW_COLD]] static std::shared_ptr<const recipe> build(plan steps, device& on) {
     auto made = std::make_shared<recipe>(recipe{std::move(steps), {}, {}});
     for_each_plan_step(made->steps.steps, [&](const plan_step& step) {
       if (!step.kernel.source.empty())

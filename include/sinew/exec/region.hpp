@@ -36,14 +36,14 @@ class region {
 
   region() { scope = tape.region = new_identity(); }
 
-  void declare(const container_ref& made) {
+  [[SINEW_COLD]] void declare(const container_ref& made) {
     const words shape(made.shape.begin(), made.shape.end());
     const int node = tape.read({*made.data}, made.type, shape, false);
     variables.push_back({made, shape, shape, node, -1, counters.count(), true});
   }
 
   /// The entry of `container`, carried into every open loop.
-  variable& find(const container_ref& container) {
+  [[SINEW_COLD]] variable& find(const container_ref& container) {
     auto found = std::ranges::find_if(
         variables, [&](const variable& each) { return each.container.data == container.data; });
     if (found == variables.end()) {
@@ -65,7 +65,7 @@ class region {
     return entry;
   }
 
-  void assign(const container_ref& target, int node, extents_view shape) {
+  [[SINEW_COLD]] void assign(const container_ref& target, int node, extents_view shape) {
     variable& entry = find(target);
     if (!entry.levels.empty() && !std::ranges::equal(shape, entry.shape)) {
       throw shape_error(

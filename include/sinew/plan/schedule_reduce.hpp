@@ -201,8 +201,9 @@ class reduce_scheduler {
     }
     column.vector = tuning::cpu_vector;
     if (large_ && !ranks_) {
-      column.unroll = static_cast<int>(std::min<std::int64_t>(
-          divide_up(extent_of(fast), column.vector), tuning::cpu_column_vectors));
+      const std::int64_t vectors = divide_up(extent_of(fast), column.vector);
+      column.unroll =
+          static_cast<int>(divide_up(vectors, divide_up(vectors, tuning::cpu_column_vectors)));
     }
     chunk_for_cpu(choice_, nests_.operations, traits_);
   }

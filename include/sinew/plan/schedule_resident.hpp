@@ -60,9 +60,10 @@ class resident_scheduler {
       for (int a = each.axes.count() - 1; a >= 0; --a) {
         const term axis = each.axes[a];
         const axis_schedule plan = schedule_of(work.inner, axis);
-        const bool loops = spread.contains(axis)
-                               ? !plan.once || axis != first_wide(each.axes)
-                               : extent_of(axis) > (exact_ ? longest_unrolled : small_extent);
+        const bool loops =
+            spread.contains(axis)
+                ? !plan.once || axis != first_wide(each.axes)
+                : extent_of(axis) > (exact_ && gpu_ ? longest_unrolled : small_extent);
         copies = std::min(copies * (spread.contains(axis) ? plan.unroll : extent_of(axis)),
                           most_copies + 1);
         if (loops || ranks(analysis, axis)) copies = most_copies + 1;

@@ -38,8 +38,9 @@ inline constexpr std::int64_t waves = 8;
 inline constexpr int cpu_vector = 16;
 /// Independent vectors in flight: enough to hide the latency of an addition.
 inline constexpr int cpu_unroll = 4;
-/// Vectors of neighbouring columns that one pass down the rows takes.
-inline constexpr std::int64_t cpu_column_vectors = 8;
+/// Vectors of neighbouring columns that one pass down the rows takes. Shorter runs than half a
+/// page end before the prefetcher has started.
+inline constexpr std::int64_t cpu_column_vectors = 32;
 /// Chunks for each core, so that a slow core holds up little.
 inline constexpr std::int64_t chunks_per_core = 8;
 /// A smaller chunk costs more to hand to a core than to compute.

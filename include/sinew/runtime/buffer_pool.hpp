@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "sinew/base/config.hpp"
 #include "sinew/runtime/buffer.hpp"
 #include "sinew/runtime/handle.hpp"
 
@@ -44,7 +45,7 @@ class buffer_pool {
       : context_(context), queue_(queue), options_(options) {
     idle_.reserve(max_idle_buffers + 1);
   }
-  [[gnu::cold]] ~buffer_pool() {
+  [[SINEW_COLD]] ~buffer_pool() {
     while (!idle_.empty()) drop_oldest();
   }
 
@@ -114,7 +115,7 @@ class buffer_pool {
     return nullptr;
   }
 
-  [[gnu::cold]] void drop_oldest() {
+  [[SINEW_COLD]] void drop_oldest() {
     const idle_buffer oldest = idle_.front();
     idle_.erase(idle_.begin());
     release(oldest.memory);
@@ -130,7 +131,7 @@ class buffer_pool {
   }
 
   /// Null if there is no room even without the idle buffers.
-  [[gnu::cold]] cl_mem create(std::size_t capacity) {
+  [[SINEW_COLD]] cl_mem create(std::size_t capacity) {
     if (held_ - idle_bytes_ + capacity > options_.device_bytes) return nullptr;
     while (!idle_.empty() && held_ + capacity > budget()) drop_oldest();
     if (held_ + dropped_ + capacity > budget()) await_dropped();
@@ -147,7 +148,7 @@ class buffer_pool {
 
   /// Drivers put off finding the memory until its first use, when PoCL aborts and others fail in
   /// the middle of a statement. A CPU is made to find it now by a flag, a GPU by writing a byte.
-  [[gnu::cold]] cl_mem ask_driver(std::size_t capacity) {
+  [[SINEW_COLD]] cl_mem ask_driver(std::size_t capacity) {
     const cl_mem_flags flags =
         CL_MEM_READ_WRITE | (options_.host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
     cl_int status = CL_SUCCESS;
@@ -162,7 +163,7 @@ class buffer_pool {
     return memory;
   }
 
-  [[noreturn, gnu::cold]] void refuse(std::size_t bytes) const {
+  [[noreturn, SINEW_COLD]] void refuse(std::size_t bytes) const {
     std::string reason;
     if (bytes > options_.limit_bytes - in_use_) {
       reason = fmt::format("SINEW_MEMORY_LIMIT is {}. Raise it, or work", options_.limit_bytes);

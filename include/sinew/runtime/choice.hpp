@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "sinew/base/config.hpp"
 #include "sinew/base/error.hpp"
 #include "sinew/runtime/devices.hpp"
 #include "sinew/runtime/text.hpp"
@@ -15,7 +16,7 @@ namespace sinew::detail {
 
 /// Discrete GPUs, integrated GPUs, CPUs, then the rest, which are mostly emulators. Within a class
 /// memory decides: vendors count compute units too differently to compare them.
-[[gnu::cold]] inline bool is_better_device(const device_info& a, const device_info& b) {
+[[SINEW_COLD]] inline bool is_better_device(const device_info& a, const device_info& b) {
   const auto rank = [](const device_info& info) {
     if (info.kind == "gpu") return info.shares_host_memory ? 2 : 3;
     return info.kind == "cpu" ? 1 : 0;
@@ -24,7 +25,7 @@ namespace sinew::detail {
 }
 
 /// `choice` is in lower case.
-[[gnu::cold]] inline bool device_matches(const device_info& info, const std::string& choice) {
+[[SINEW_COLD]] inline bool device_matches(const device_info& info, const std::string& choice) {
   if (choice.empty()) return true;
   if (choice == "gpu" || choice == "cpu") return info.kind == choice;
   // A longer number is a model, like 4090.
@@ -36,9 +37,9 @@ namespace sinew::detail {
 }
 
 /// The best device that `choice` matches. `origin` tells the reader of an error where it was made.
-[[gnu::cold]] inline const device_info& choose_device(std::span<const device_info> all,
-                                                      std::string_view choice,
-                                                      std::string_view origin) {
+[[SINEW_COLD]] inline const device_info& choose_device(std::span<const device_info> all,
+                                                       std::string_view choice,
+                                                       std::string_view origin) {
   const std::string wanted = ascii_lowercase(choice);
   const device_info* best = nullptr;
   for (const device_info& info : all) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "sinew/base/config.hpp"
 #include "sinew/runtime/device.hpp"
 #include "sinew/runtime/handle.hpp"
 
@@ -18,8 +19,8 @@ namespace sinew::detail {
 
 class compiled_kernel {
  public:
-  [[gnu::cold]] compiled_kernel(handle<cl_program> program, std::string name, std::string key,
-                                cl_device_id id, bool on_disk)
+  [[SINEW_COLD]] compiled_kernel(handle<cl_program> program, std::string name, std::string key,
+                                 cl_device_id id, bool on_disk)
       : program_(std::move(program)),
         name_(std::move(name)),
         key_(std::move(key)),
@@ -27,6 +28,9 @@ class compiled_kernel {
     cl_int status = CL_SUCCESS;
     kernel_ = handle(clCreateKernel(program_.get(), name_.c_str(), &status));
     if (status == CL_INVALID_KERNEL_NAME) {
+      // NVIDIA's driver crashes if it is asked for the names of no kernels.
+      if (query<std::size_t>(clGetProgramInfo, program_.get(), CL_PROGRAM_NUM_KERNELS) == 0)
+        throw device_error("The source has no kernel.");
       throw device_error(
           fmt::format(R"(The source has no kernel named "{}". Its kernels are "{}".)", name_,
                       query_text(clGetProgramInfo, program_.get(), CL_PROGRAM_KERNEL_NAMES)));
@@ -105,13 +109,13 @@ class compiled_kernel {
     return {};
   }
 
-  [[noreturn, gnu::cold]] void refuse_count(std::size_t given) const {
+  [[noreturn, SINEW_COLD]] void refuse_count(std::size_t given) const {
     throw device_error(fmt::format("Kernel \"{}\" takes {} arguments, but was given {}.", name_,
                                    known_.size(), given));
   }
 
-  [[noreturn, gnu::cold]] void refuse_argument(cl_uint index, const launch_argument& argument,
-                                               cl_int status) const {
+  [[noreturn, SINEW_COLD]] void refuse_argument(cl_uint index, const launch_argument& argument,
+                                                cl_int status) const {
     if (is_out_of_memory(status)) throw_status(status, "Setting a kernel's argument");
     throw device_error(fmt::format(
         "Kernel \"{}\": argument {} (counting from 0) cannot be {} of {} bytes (OpenCL error {}). "

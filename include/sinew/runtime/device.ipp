@@ -6,7 +6,7 @@
 
 namespace sinew::detail {
 
-[[gnu::cold]] SINEW_INLINE device::device(cl_device_id id, cl_command_queue adopted)
+[[SINEW_COLD]] SINEW_INLINE device::device(cl_device_id id, cl_command_queue adopted)
     : state_(new state(id, adopted)) {
   log_line("using device {}: {} ({} {}), with {} schedules", info().index, name(), info().platform,
            info().driver, traits().gpu_schedules ? "gpu" : "cpu");

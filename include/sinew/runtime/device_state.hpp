@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "sinew/base/config.hpp"
 #include "sinew/runtime/buffer_pool.hpp"
 #include "sinew/runtime/device.hpp"
 #include "sinew/runtime/discovery.hpp"
@@ -20,7 +21,7 @@ struct device::state {
   /// Takes far longer to move than a command takes to start, yet stays in the host's cache.
   static constexpr std::size_t large_chunk_bytes = 4 << 20;
 
-  [[gnu::cold]] state(cl_device_id device_id, cl_command_queue adopted_queue)
+  [[SINEW_COLD]] state(cl_device_id device_id, cl_command_queue adopted_queue)
       : id(device_id),
         adopted(adopted_queue != nullptr),
         info(describe_device(id, find_devices())),

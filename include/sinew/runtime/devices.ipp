@@ -13,7 +13,7 @@ namespace sinew {
 namespace detail {
 
 /// Opens a device and makes it current. The caller holds the process's mutex.
-[[gnu::cold]] inline device& open_device(cl_device_id id, cl_command_queue adopted) {
+[[SINEW_COLD]] inline device& open_device(cl_device_id id, cl_command_queue adopted) {
   process_state& state = process();
   state.opened.reserve(state.opened.size() + 1);
   state.opened.push_back(new device(id, adopted));
@@ -22,7 +22,7 @@ namespace detail {
 }
 
 /// Makes the device that `choice` means current. The caller holds the process's mutex.
-[[gnu::cold]] inline device& switch_device(std::string_view choice) {
+[[SINEW_COLD]] inline device& switch_device(std::string_view choice) {
   const std::vector<device_info> all = devices();
   const device_info& chosen = choice.empty()
                                   ? choose_device(all, environment().device, "SINEW_DEVICE")
@@ -36,7 +36,7 @@ namespace detail {
   return open_device(find_devices()[static_cast<std::size_t>(chosen.index)], nullptr);
 }
 
-[[gnu::cold, gnu::noinline]] inline device& open_default_device() {
+[[SINEW_COLD, gnu::noinline]] inline device& open_default_device() {
   refuse_if_forked();
   const std::lock_guard lock(process().mutex);
   device* const current = process().current;
@@ -50,7 +50,7 @@ SINEW_INLINE device& current_device() {
 
 }  // namespace detail
 
-[[gnu::cold]] SINEW_INLINE std::vector<device_info> devices() {
+[[SINEW_COLD]] SINEW_INLINE std::vector<device_info> devices() {
   const std::vector<cl_device_id> ids = detail::find_devices();
   std::vector<device_info> all(ids.size());
   for (std::size_t i = 0; i < ids.size(); ++i) all[i] = detail::describe_device(ids[i], ids);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sinew/base/config.hpp"
 #include "sinew/base/device_traits.hpp"
 #include "sinew/runtime/devices.hpp"
 #include "sinew/runtime/handle.hpp"
@@ -12,7 +13,7 @@
 namespace sinew::detail {
 
 /// Every device of every platform, in the drivers' order.
-[[gnu::cold]] inline std::vector<cl_device_id> find_devices() {
+[[SINEW_COLD]] inline std::vector<cl_device_id> find_devices() {
   watch_for_fork();
   // Drivers start up inside these calls, and PoCL cannot do that on two threads at once.
   static std::mutex starting;
@@ -50,13 +51,13 @@ inline std::string device_text(cl_device_id id, cl_device_info property) {
   return query_text(clGetDeviceInfo, id, property);
 }
 
-[[gnu::cold]] inline bool has_extension(cl_device_id id, const char* extension) {
+[[SINEW_COLD]] inline bool has_extension(cl_device_id id, const char* extension) {
   return device_text(id, CL_DEVICE_EXTENSIONS).find(extension) != std::string::npos;
 }
 
 /// `all` is the result of `find_devices()`, which gives the index.
-[[gnu::cold]] inline device_info describe_device(cl_device_id id,
-                                                 const std::vector<cl_device_id>& all) {
+[[SINEW_COLD]] inline device_info describe_device(cl_device_id id,
+                                                  const std::vector<cl_device_id>& all) {
   const auto bytes = [&](cl_device_info property) {
     return static_cast<std::int64_t>(device_property<cl_ulong>(id, property));
   };
@@ -84,7 +85,7 @@ inline std::string device_text(cl_device_id id, cl_device_info property) {
   return info;
 }
 
-[[gnu::cold]] inline int ptx_level_of(cl_device_id id, const device_info& info) {
+[[SINEW_COLD]] inline int ptx_level_of(cl_device_id id, const device_info& info) {
   // Other platforms can drive NVIDIA's hardware too, but do not take its inline assembly.
   if (!info.platform.starts_with("NVIDIA") || !has_extension(id, "cl_nv_device_attribute_query")) {
     return 0;
@@ -95,7 +96,7 @@ inline std::string device_text(cl_device_id id, cl_device_info property) {
                           device_property<cl_uint>(id, capability_minor));
 }
 
-[[gnu::cold]] inline device_traits traits_of(cl_device_id id, const device_info& info) {
+[[SINEW_COLD]] inline device_traits traits_of(cl_device_id id, const device_info& info) {
   device_traits traits;
   traits.is_cpu = info.kind == "cpu";
   traits.gpu_schedules = environment().gpu_schedules.value_or(!traits.is_cpu);

@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sinew/base/config.hpp"
 #include "sinew/runtime/text.hpp"
 
 namespace sinew::detail {
@@ -31,7 +32,7 @@ class disk_cache {
   [[nodiscard]] bool enabled() const { return !folder_.empty(); }
 
   /// Empty on a miss. Damage must be caught here, since PoCL aborts on a truncated binary.
-  [[nodiscard, gnu::cold]] std::string load(std::string_view key) const {
+  [[nodiscard, SINEW_COLD]] std::string load(std::string_view key) const {
     if (!enabled()) return {};
     const std::string path = path_of(key);
     const std::string entry = read_file(path);
@@ -45,7 +46,7 @@ class disk_cache {
     return std::string(body.substr(head.size()));
   }
 
-  [[gnu::cold]] void save(std::string_view key, std::string_view value) {
+  [[SINEW_COLD]] void save(std::string_view key, std::string_view value) {
     if (!enabled() || value.empty()) return;
     std::string entry = head_of(key).append(value);
     entry += hash_of(entry);
@@ -76,17 +77,17 @@ class disk_cache {
   static std::filesystem::file_time_type now() {
     return std::filesystem::file_time_type::clock::now();
   }
-  [[gnu::cold]] static std::string hash_of(std::string_view bytes) {
+  [[SINEW_COLD]] static std::string hash_of(std::string_view bytes) {
     return fmt::format("{:016x}", stable_hash(bytes));
   }
-  [[gnu::cold]] static std::string head_of(std::string_view key) {
+  [[SINEW_COLD]] static std::string head_of(std::string_view key) {
     return fmt::format("sinew kernel cache {}\n{}\n", format_version, key.size()).append(key);
   }
-  [[nodiscard, gnu::cold]] std::string path_of(std::string_view key) const {
+  [[nodiscard, SINEW_COLD]] std::string path_of(std::string_view key) const {
     return fmt::format("{}/{}{}", folder_, hash_of(key), extension);
   }
 
-  [[nodiscard, gnu::cold]] std::string read_file(const std::string& path) const {
+  [[nodiscard, SINEW_COLD]] std::string read_file(const std::string& path) const {
     std::error_code failure;
     const std::uintmax_t bytes = std::filesystem::file_size(path, failure);
     if (failure || bytes > max_bytes_) return {};
@@ -105,7 +106,7 @@ class disk_cache {
 
   /// Visits entries, and the partial files of writers that died. The folder may hold other things.
   template <class Visitor>
-  [[gnu::cold]] void for_each_file(Visitor visit) const {
+  [[SINEW_COLD]] void for_each_file(Visitor visit) const {
     std::error_code failure;
     for (std::filesystem::directory_iterator file(folder_, failure), end; !failure && file != end;
          file.increment(failure)) {
@@ -117,7 +118,7 @@ class disk_cache {
   }
 
   /// Removes the files used longest ago.
-  [[gnu::cold]] void trim() {
+  [[SINEW_COLD]] void trim() {
     saved_since_trim_ = 0;
     std::vector<file_use> uses;
     for_each_file([&](const std::filesystem::path&, file_use use) { uses.push_back(use); });

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "sinew/base/config.hpp"
 #include "sinew/base/error.hpp"
 #include "sinew/runtime/opencl.hpp"
 #include "sinew/runtime/process.hpp"
@@ -53,7 +54,7 @@ class handle {
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
 }
 
-[[gnu::cold]] inline const char* meaning_of(cl_int status) {
+[[SINEW_COLD]] inline const char* meaning_of(cl_int status) {
   switch (status) {
     case CL_DEVICE_NOT_AVAILABLE:
       return "the device is not available; another process may hold it";
@@ -77,7 +78,8 @@ class handle {
   }
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void throw_status(cl_int status, const char* action) {
+[[noreturn, SINEW_COLD, gnu::noinline]] inline void throw_status(cl_int status,
+                                                                 const char* action) {
   const std::string message =
       fmt::format("{} failed with OpenCL error {}: {}.", action, status, meaning_of(status));
   if (is_out_of_memory(status)) throw out_of_memory(message);
@@ -90,7 +92,7 @@ inline void check_status(cl_int status, const char* action) {
 
 /// One fixed-size answer of a `clGet...Info` function.
 template <class Answer, class Query, class Object>
-[[gnu::cold]] Answer query(Query ask, Object object, cl_uint property) {
+[[SINEW_COLD]] Answer query(Query ask, Object object, cl_uint property) {
   Answer answer{};
   // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles, which are pointers.
   check_status(ask(object, property, sizeof(Answer), &answer, nullptr), "Querying the driver");
@@ -99,7 +101,7 @@ template <class Answer, class Query, class Object>
 
 /// The same for text, without the padding that drivers leave around it.
 template <class Query, class Object>
-[[gnu::cold]] std::string query_text(Query ask, Object object, cl_uint property) {
+[[SINEW_COLD]] std::string query_text(Query ask, Object object, cl_uint property) {
   std::size_t bytes = 0;
   check_status(ask(object, property, 0, nullptr, &bytes), "Querying the driver");
   std::string text(bytes, '\0');

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "sinew/base/config.hpp"
 #include "sinew/runtime/compiled_kernel.hpp"
 #include "sinew/runtime/discovery.hpp"
 #include "sinew/runtime/disk_cache.hpp"
@@ -22,9 +23,9 @@ class kernel_cache {
   /// More than any one program uses. A kernel that is dropped lives on while a plan holds it.
   static constexpr std::size_t default_capacity = 1024;
 
-  [[gnu::cold]] kernel_cache(cl_context context, cl_device_id id, const device_info& info,
-                             const std::string& folder, trace* timeline,
-                             std::size_t capacity = default_capacity)
+  [[SINEW_COLD]] kernel_cache(cl_context context, cl_device_id id, const device_info& info,
+                              const std::string& folder, trace* timeline,
+                              std::size_t capacity = default_capacity)
       : context_(context), id_(id), timeline_(timeline), capacity_(capacity), disk_(folder) {
     const auto floats = device_property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
     if ((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
@@ -35,8 +36,8 @@ class kernel_cache {
   }
 
   /// Builds under the lock, so that threads that want the same new kernel compile it once.
-  [[nodiscard, gnu::cold]] std::shared_ptr<compiled_kernel> get(std::string_view source,
-                                                                std::string_view name) {
+  [[nodiscard, SINEW_COLD]] std::shared_ptr<compiled_kernel> get(std::string_view source,
+                                                                 std::string_view name) {
     const std::string key = fmt::format("{}{}\n", toolchain_, name).append(source);
     const std::lock_guard lock(mutex_);
     for (auto kernel = recent_.begin(); kernel != recent_.end(); ++kernel) {
@@ -56,7 +57,7 @@ class kernel_cache {
   }
 
   /// Best after a launch, which is when PoCL makes the machine code.
-  [[gnu::cold]] void save(const compiled_kernel& kernel) {
+  [[SINEW_COLD]] void save(const compiled_kernel& kernel) {
     // An adopted context may have several devices, and then a program has a binary for each.
     cl_program program = kernel.program();
     if (!disk_.enabled() || query<cl_uint>(clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES) > 1) {
@@ -81,8 +82,8 @@ class kernel_cache {
   }
 
   /// Empty if the disk lacks the kernel, or the driver rejects what it has.
-  [[nodiscard, gnu::cold]] handle<cl_program> load(std::string_view key,
-                                                   std::string_view name) const {
+  [[nodiscard, SINEW_COLD]] handle<cl_program> load(std::string_view key,
+                                                    std::string_view name) const {
     const std::string binary = disk_.load(key);
     if (binary.empty()) return {};
     const traced_scope scope(timeline_, "load", name, binary.size());
@@ -93,10 +94,11 @@ class kernel_cache {
     return program;
   }
 
-  [[nodiscard, gnu::cold]] handle<cl_program> build(std::string_view source,
-                                                    std::string_view name) const {
+  [[nodiscard, SINEW_COLD]] handle<cl_program> build(std::string_view source,
+                                                     std::string_view name) const {
     const traced_scope scope(timeline_, "compile", name, source.size());
-    const std::string terminated(source);
+    // An empty source crashes some drivers.
+    const std::string terminated = std::string(source) + '\n';
     const char* text = terminated.c_str();
     cl_int status = CL_SUCCESS;
     handle program(clCreateProgramWithSource(context_, 1, &text, nullptr, &status));

@@ -12,9 +12,9 @@ namespace sinew::detail {
 inline constexpr std::int64_t launches_between_throttles = 8192;
 
 template <class... Arguments>
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_launch(const compiled_kernel& kernel,
-                                                          fmt::format_string<Arguments...> reason,
-                                                          Arguments... arguments) {
+[[noreturn, SINEW_COLD, gnu::noinline]] void refuse_launch(const compiled_kernel& kernel,
+                                                           fmt::format_string<Arguments...> reason,
+                                                           Arguments... arguments) {
   throw device_error(fmt::format("Kernel \"{}\": {}.", kernel.name(),
                                  fmt::vformat(reason, fmt::make_format_args(arguments...))));
 }

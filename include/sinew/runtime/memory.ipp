@@ -28,7 +28,7 @@ SINEW_INLINE buffer device::allocate(std::size_t bytes) {
   return state_->pool.allocate(bytes);
 }
 
-[[gnu::cold]] SINEW_INLINE buffer device::borrow(cl_mem memory, std::size_t bytes) {
+[[SINEW_COLD]] SINEW_INLINE buffer device::borrow(cl_mem memory, std::size_t bytes) {
   refuse_if_forked();
   if (bytes == 0) return {};
   if (memory == nullptr) throw device_error("Cannot wrap a null cl_mem.");

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "sinew/base/config.hpp"
 #include "sinew/base/error.hpp"
 
 #if __has_include(<pthread.h>) && !defined(_WIN32)
@@ -62,7 +63,7 @@ struct process_state {
 
 [[nodiscard]] inline bool forked() { return process().forked.load(std::memory_order_relaxed); }
 
-[[noreturn, gnu::cold]] inline void throw_forked() {
+[[noreturn, SINEW_COLD]] inline void throw_forked() {
   throw device_error(
       "OpenCL cannot be used after fork() by a process that had already used it. "
       "Fork before the first use of Sinew, or start the child with exec.");

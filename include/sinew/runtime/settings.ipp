@@ -23,7 +23,7 @@ class environment_variable {
   [[nodiscard]] bool is_set() const { return !value_.empty(); }
   [[nodiscard]] std::string_view text() const { return value_; }
 
-  [[nodiscard, gnu::cold]] bool as_switch() const {
+  [[nodiscard, SINEW_COLD]] bool as_switch() const {
     const std::string word = ascii_lowercase(value_);
     if (word == "1" || word == "on" || word == "true" || word == "yes") return true;
     if (word.empty() || word == "0" || word == "off" || word == "false" || word == "no") {
@@ -32,13 +32,13 @@ class environment_variable {
     refuse("1 or 0");
   }
 
-  [[nodiscard, gnu::cold]] bool as_gpu_or_cpu() const {
+  [[nodiscard, SINEW_COLD]] bool as_gpu_or_cpu() const {
     const std::string word = ascii_lowercase(value_);
     if (word != "gpu" && word != "cpu") refuse("cpu or gpu");
     return word == "gpu";
   }
 
-  [[nodiscard, gnu::cold]] std::uint64_t as_bytes() const {
+  [[nodiscard, SINEW_COLD]] std::uint64_t as_bytes() const {
     const char* const end = value_.data() + value_.size();
     std::uint64_t number = 0;
     const char* const rest = std::from_chars(value_.data(), end, number).ptr;
@@ -51,7 +51,7 @@ class environment_variable {
   }
 
  private:
-  [[noreturn, gnu::cold]] void refuse(const char* expected) const {
+  [[noreturn, SINEW_COLD]] void refuse(const char* expected) const {
     throw error(fmt::format("{}=\"{}\" is not valid. Set it to {}.", name_, value_, expected));
   }
 
@@ -59,7 +59,7 @@ class environment_variable {
   std::string_view value_;
 };
 
-[[gnu::cold]] inline std::string cache_folder_from(const char* (*lookup)(const char*)) {
+[[SINEW_COLD]] inline std::string cache_folder_from(const char* (*lookup)(const char*)) {
   const auto text = [&](const char* name) { return environment_variable(lookup, name).text(); };
   if (const auto chosen = text("SINEW_CACHE_DIR"); !chosen.empty()) {
     return std::string(chosen == "off" ? "" : chosen);
@@ -75,7 +75,7 @@ class environment_variable {
   return {};
 }
 
-[[gnu::cold]] SINEW_INLINE settings read_settings(const char* (*lookup)(const char*)) {
+[[SINEW_COLD]] SINEW_INLINE settings read_settings(const char* (*lookup)(const char*)) {
   const auto variable = [&](const char* name) { return environment_variable(lookup, name); };
   settings result;
   result.device = variable("SINEW_DEVICE").text();

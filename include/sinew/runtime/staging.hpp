@@ -6,6 +6,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "sinew/base/config.hpp"
 #include "sinew/runtime/handle.hpp"
 
 namespace sinew::detail {
@@ -19,14 +20,14 @@ class staging_ring {
 
   staging_ring(cl_context context, cl_command_queue queue, std::size_t slot_bytes)
       : context_(context), queue_(queue), slot_bytes_(slot_bytes) {}
-  [[gnu::cold]] ~staging_ring() {
+  [[SINEW_COLD]] ~staging_ring() {
     if (host_ == nullptr) return;
     clEnqueueUnmapMemObject(queue_, pinned_.get(), host_, 0, nullptr, nullptr);
     clFinish(queue_);
   }
 
   /// Gets the memory, which is slow and waits for the queue. Otherwise the first transfer does it.
-  [[gnu::cold]] void pin() {
+  [[SINEW_COLD]] void pin() {
     const std::size_t bytes = slots * slot_bytes_;
     cl_int status = CL_SUCCESS;
     pinned_ = handle(clCreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status));
@@ -56,7 +57,8 @@ class staging_ring {
   }
 
   /// The queue is in order, so a read cannot overtake an upload that still needs the same slot.
-  [[gnu::cold]] void download(cl_mem from, std::size_t offset, std::byte* data, std::size_t bytes) {
+  [[SINEW_COLD]] void download(cl_mem from, std::size_t offset, std::byte* data,
+                               std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     if (host_ == nullptr) pin();
     const std::size_t chunks = (bytes + slot_bytes_ - 1) / slot_bytes_;
@@ -84,7 +86,7 @@ class staging_ring {
 
   [[nodiscard]] std::byte* slot(std::size_t i) const { return host_ + i % slots * slot_bytes_; }
 
-  [[gnu::cold]] void advance() {
+  [[SINEW_COLD]] void advance() {
     busy_[current_] = mark(queue_);
     const std::size_t next = (current_ + 1) % slots;
     wait_for(std::move(busy_[next]));

@@ -8,11 +8,12 @@
 #include <string>
 #include <string_view>
 
+#include "sinew/base/config.hpp"
 #include "sinew/runtime/settings.hpp"
 
 namespace sinew::detail {
 
-[[gnu::cold]] inline std::string ascii_lowercase(std::string_view text) {
+[[SINEW_COLD]] inline std::string ascii_lowercase(std::string_view text) {
   std::string result(text);
   for (char& letter : result) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
@@ -29,8 +30,8 @@ namespace sinew::detail {
 
 /// Prints on standard error under SINEW_LOG, in one write so that threads do not interleave.
 template <class... Arguments>
-[[gnu::cold]] void log_line(fmt::format_string<const Arguments&...> format,
-                            const Arguments&... arguments) {
+[[SINEW_COLD]] void log_line(fmt::format_string<const Arguments&...> format,
+                             const Arguments&... arguments) {
   if (!environment().log) return;
   std::fputs(fmt::format("sinew: {}\n", fmt::format(format, arguments...)).c_str(), stderr);
 }

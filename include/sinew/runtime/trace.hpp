@@ -12,12 +12,13 @@
 #include <string>
 #include <string_view>
 
+#include "sinew/base/config.hpp"
 #include "sinew/runtime/handle.hpp"
 #include "sinew/runtime/settings.hpp"
 
 namespace sinew::detail {
 
-[[gnu::cold]] inline std::string json_quoted(std::string_view text) {
+[[SINEW_COLD]] inline std::string json_quoted(std::string_view text) {
   std::string result = "\"";
   for (const char letter : text) {
     if (letter == '"' || letter == '\\' || static_cast<unsigned char>(letter) < ' ') {
@@ -40,7 +41,7 @@ class trace {
   };
 
   /// The process's trace, or null without SINEW_TRACE. The caller holds the process's mutex.
-  [[gnu::cold]] static trace* open() {
+  [[SINEW_COLD]] static trace* open() {
     const std::string& path = environment().trace_file;
     if (process().timeline == nullptr && !path.empty()) {
       process().timeline = new trace(path);
@@ -56,14 +57,14 @@ class trace {
     return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
   }
 
-  [[gnu::cold]] track add_track(std::string_view name) {
+  [[SINEW_COLD]] track add_track(std::string_view name) {
     const std::lock_guard lock(mutex_);
     return {.number = name_track(name)};
   }
 
   /// Records what this thread has done since `begin`.
-  [[gnu::cold]] void host_span(const char* category, std::string_view name, std::int64_t begin,
-                               std::size_t bytes) {
+  [[SINEW_COLD]] void host_span(const char* category, std::string_view name, std::int64_t begin,
+                                std::size_t bytes) {
     thread_local int thread_track = 0;
     const std::int64_t end = now();
     const std::lock_guard lock(mutex_);
@@ -72,8 +73,8 @@ class trace {
   }
 
   /// Records a command just enqueued. It is written once the device has finished it.
-  [[gnu::cold]] void device_span(track& row, const char* category, std::string_view name,
-                                 std::int64_t enqueued, handle<cl_event> event) {
+  [[SINEW_COLD]] void device_span(track& row, const char* category, std::string_view name,
+                                  std::int64_t enqueued, handle<cl_event> event) {
     const std::lock_guard lock(mutex_);
     if (file_ == nullptr) return;
     pending_.push_back({&row, category, std::string(name), enqueued, std::move(event)});
@@ -93,7 +94,7 @@ class trace {
     handle<cl_event> event;
   };
 
-  [[gnu::cold]] explicit trace(const std::string& path) : file_(std::fopen(path.c_str(), "wb")) {
+  [[SINEW_COLD]] explicit trace(const std::string& path) : file_(std::fopen(path.c_str(), "wb")) {
     if (file_ == nullptr) {
       throw error(fmt::format(
           "SINEW_TRACE=\"{}\" cannot be written. Name a file in a folder that you can write to.",
@@ -103,14 +104,14 @@ class trace {
     std::setvbuf(file_, nullptr, _IONBF, 0);
   }
 
-  [[gnu::cold]] int name_track(std::string_view name) {
+  [[SINEW_COLD]] int name_track(std::string_view name) {
     write(fmt::format(R"({{"ph":"M","name":"thread_name","pid":1,"tid":{},"args":{{"name":{}}}}})",
                       ++tracks_, json_quoted(name)));
     return tracks_;
   }
 
-  [[gnu::cold]] void write_span(int row, const char* category, std::string_view name,
-                                std::int64_t begin, std::int64_t end, std::size_t bytes = 0) {
+  [[SINEW_COLD]] void write_span(int row, const char* category, std::string_view name,
+                                 std::int64_t begin, std::int64_t end, std::size_t bytes = 0) {
     write(fmt::format(
         R"({{"ph":"X","cat":"{}","name":{},"pid":1,"tid":{},"ts":{:.3f},"dur":{:.3f}{}}})",
         category, json_quoted(name), row, static_cast<double>(begin) / 1e3,
@@ -118,7 +119,7 @@ class trace {
         bytes == 0 ? "" : fmt::format(R"(,"args":{{"bytes":{}}})", bytes)));
   }
 
-  [[gnu::cold]] void write_oldest_command() {
+  [[SINEW_COLD]] void write_oldest_command() {
     const command& oldest = pending_.front();
     cl_event event = oldest.event.get();
     clWaitForEvents(1, &event);
@@ -141,7 +142,7 @@ class trace {
     pending_.pop_front();
   }
 
-  [[gnu::cold]] void write(std::string_view record) {
+  [[SINEW_COLD]] void write(std::string_view record) {
     if (file_ == nullptr) return;
     unwritten_.append(",\n").append(record);
     if (unwritten_.size() < write_bytes) return;
@@ -149,7 +150,7 @@ class trace {
     unwritten_.clear();
   }
 
-  [[gnu::cold]] void close() {
+  [[SINEW_COLD]] void close() {
     const std::lock_guard lock(mutex_);
     while (!pending_.empty()) write_oldest_command();
     std::fputs(unwritten_.append("\n]}\n").c_str(), file_);

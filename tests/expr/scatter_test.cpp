@@ -1,0 +1,106 @@
+#include <cmath>
+#include <limits>
+#include <random>
+#include <sinew/sinew.hpp>
+
+#include "support/catch.hpp"
+
+using namespace sinew;
+
+namespace {
+
+/// Indices into `extent` rows that repeat, with some outside at each end.
+std::vector<int> random_indices(std::size_t count, int extent) {
+  std::minstd_rand random(7);
+  std::vector<int> all(count);
+  for (int& each : all) each = static_cast<int>(random() % static_cast<unsigned>(extent + 2)) - 1;
+  return all;
+}
+
+/// Adds `term(i, column)` to row `index[i]` of ones, on the device and on the host.
+template <class T, class Term>
+void check_sums(std::size_t count, double tolerance, Term term) {
+  constexpr int rows = 37;
+  const std::vector<int> index = random_indices(count, rows);
+  matrix<T> values(count, 2);
+  values.fill(term);
+  std::vector<long double> expected(2 * rows, 1);
+  for (std::size_t i = 0; i < 2 * count; ++i) {
+    const int row = index[i / 2];
+    if (row >= 0 && row < rows)
+      expected[static_cast<std::size_t>(2 * row) + i % 2] +=
+          static_cast<T>(term(static_cast<int>(i / 2), static_cast<int>(i % 2)));
+  }
+  const auto run = [&] {
+    matrix<T> x = full<T>(1, rows, 2);
+    scatter_add(x, vector<int>(index), values);
+    return to_vector(x);
+  };
+  const std::vector<T> found = run();
+  for (std::size_t i = 0; i < found.size(); ++i)
+    REQUIRE(std::abs(found[i] - expected[i]) <= tolerance * std::abs(expected[i]));
+  CHECK(run() == found);
+}
+
+}  // namespace
+
+// Few indices are compared in pairs, and many go through atomics.
+TEST_CASE("of equal indices the last one wins", "[oclgrind]") {
+  for (const std::size_t count : {50U, 1100U}) {
+    const std::vector<int> index = random_indices(count, 200);
+    std::vector<int> expected(400, -1);
+    for (std::size_t i = 0; i < 2 * count; ++i) {
+      if (index[i / 2] >= 0 && index[i / 2] < 200)
+        expected[static_cast<std::size_t>(2 * index[i / 2]) + i % 2] = static_cast<int>(i);
+    }
+    matrix<int> x = full<int>(-1, 200, 2);
+    x[vector<int>(index)] = reshape(iota<int>(2 * std::ssize(index)), count, 2);
+    CHECK(to_vector(x) == expected);
+  }
+}
+
+TEST_CASE("a scatter may go along any axis, and may read its own target") {
+  matrix<int> m(2, 3);
+  take<1>(m, vector<int>{2, 0, 2}) = matrix<int>{{1, 2, 3}, {4, 5, 6}};
+  CHECK(to_vector(m) == std::vector<int>{2, 0, 3, 5, 0, 6});
+
+  vector<int> v{2, 0, 1};
+  v[v] = v * 10;
+  CHECK(to_vector(v) == std::vector<int>{0, 10, 20});
+  v[vector<int>{1, 1}] += 1;
+  CHECK(to_vector(v) == std::vector<int>{0, 11, 20});
+}
+
+TEST_CASE("scatter_add sums repeated indices, with the same bits each time") {
+  // Each column has its own scale, which must not cost the other its digits.
+  const auto real = [](int i, int column) { return (1 + i % 13) * (column == 0 ? 0.1 : 1e20); };
+  const auto whole = [](int i, int column) { return i % 5 + column; };
+  for (const std::size_t count : {300U, 20'000U}) {
+    check_sums<float>(count, 3e-7, real);
+    check_sums<double>(count, 1e-15, real);
+    check_sums<std::int16_t>(count, 0, whole);
+    check_sums<std::int64_t>(count, 0, whole);
+  }
+}
+
+TEST_CASE("scatter_add keeps infinities and NaN where they fall") {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  vector<float> values = full<float>(1, 5000);
+  slice(values, 0, 9) =
+      vector<float>{infinity, -infinity, infinity, std::nanf(""), 1, 1, 1, -infinity, 1};
+  vector<float> x(5);
+  scatter_add(x, iota(5000) % 5, values);
+  const std::vector<float> found = to_vector(x);
+  CHECK(found[0] == infinity);
+  CHECK(found[1] == -infinity);
+  CHECK(std::isnan(found[2]));
+  CHECK(std::isnan(found[3]));
+  CHECK(found[4] == 1000);
+}
+
+TEST_CASE("scatter_add broadcasts its values, and works in a loop") {
+  vector<float> x(3);
+  loop(4, [&](auto t) { scatter_add(x, vector<int>{0, 2, 2}, t + 0.5); });
+  CHECK(to_vector(x) == std::vector<float>{8, 0, 16});
+  CHECK_THROWS_AS(scatter_add(x, iota(4), iota(5)), shape_error);
+}

@@ -1,0 +1,89 @@
+// Plans for devices that need not be here.
+#include "sinew/plan/planner.hpp"
+
+#include "sinew/base/reducer_kind.hpp"
+#include "support/catch.hpp"
+
+using namespace sinew::detail;
+
+namespace {
+
+constexpr element_type f32 = element_type::f32;
+constexpr device_traits other_gpu{.compute_units = 100};
+constexpr device_traits nvidia{
+    .ptx_level = 90, .orders_groups = true, .compute_units = 132, .max_group_size = 1024};
+constexpr device_traits cpu{.is_cpu = true, .gpu_schedules = false, .compute_units = 8};
+
+/// `sum<axis>(square(m - x))`
+graph distances(std::int64_t rows, std::int64_t cols, int axis, element_type type = f32) {
+  graph made;
+  const words shape{rows, cols};
+  const int m = made.add({node_kind::input, type, shape, {}, {0}});
+  const int x = made.broadcast(made.add({node_kind::input, type, {cols}, {}, {1}}), shape);
+  const int gap =
+      made.add({node_kind::map, type, shape, {m, x}, {static_cast<int>(operation::subtract)}});
+  const int squares =
+      made.add({node_kind::map, type, shape, {gap}, {static_cast<int>(operation::square)}});
+  const words kept{shape[1 - axis]};
+  const int sum = made.add({node_kind::reduce,
+                            type,
+                            kept,
+                            {squares},
+                            {static_cast<int>(reducer_kind::sum), 1 << axis, 0}});
+  made.outputs.push_back({made.add({node_kind::component, type, kept, {sum}, {0}})});
+  return made;
+}
+
+std::string source_of(const graph& nodes, const device_traits& traits) {
+  return make_plan(nodes, traits).steps[0].kernel.source;
+}
+
+}  // namespace
+
+TEST_CASE("a reduction is one launch with no large temporary, at any width and along either axis") {
+  constexpr std::int64_t size = 1 << 28;
+  for (const std::int64_t width : {2, 4, 5, 10, 33, 100, 1000, 4097, 1 << 20}) {
+    for (const int axis : {0, 1}) {
+      INFO(width << " along " << axis);
+      const plan made = make_plan(distances(size / width, width, axis), nvidia);
+      CHECK(made.steps.count() == 1);
+      for (int block = made.inputs; block < made.block_bytes.count(); ++block) {
+        if (block != made.block_of[made.outputs[0]]) CHECK(made.block_bytes[block] < size / 25);
+      }
+    }
+  }
+}
+
+TEST_CASE("without a trusted fence, only a split reduction takes a second launch") {
+  CHECK(make_plan(distances(1 << 20, 100, 1), other_gpu).steps.count() == 1);
+  CHECK(make_plan(distances(4, 1 << 24, 1), other_gpu).steps.count() == 2);
+}
+
+TEST_CASE("other large extents print the same kernel") {
+  for (const device_traits& traits : {nvidia, other_gpu, cpu}) {
+    CHECK(source_of(distances(100'003, 4, 1), traits) ==
+          source_of(distances(777'777, 4, 1), traits));
+    CHECK(source_of(distances(100'003, 4, 1), traits) !=
+          source_of(distances(100'003, 5, 1), traits));
+  }
+}
+
+TEST_CASE("each device gets its own kind of kernel") {
+  const graph rows = distances(1 << 16, 1000, 1);
+  CHECK_THAT(source_of(rows, cpu), ContainsSubstring("float16") && !ContainsSubstring("barrier"));
+  CHECK_THAT(source_of(rows, nvidia),
+             ContainsSubstring("float4") && ContainsSubstring("shfl.sync"));
+  CHECK_THAT(source_of(rows, other_gpu), ContainsSubstring("barrier") && !ContainsSubstring("asm"));
+}
+
+TEST_CASE("indices have 64 bits only where they need them") {
+  CHECK_THAT(source_of(distances(1 << 20, 4, 1), cpu), !ContainsSubstring("long"));
+  CHECK_THAT(source_of(distances(1 << 30, 4, 1), cpu), ContainsSubstring("long"));
+}
+
+TEST_CASE("a device without double says what to do") {
+  const device_traits single{.has_double = false};
+  CHECK(make_plan(distances(10, 4, 1), single).steps.count() == 1);
+  CHECK_THROWS_WITH(make_plan(distances(10, 4, 1, element_type::f64), single),
+                    ContainsSubstring("Use float"));
+}
