@@ -49,7 +49,9 @@ command command::subcommand(const std::string& name, const std::string& descript
 void command::group(const std::string& heading) { app_->option_defaults()->group(heading); }
 
 void command::option(const option_help& help, parser parse) {
-  const auto parse_each = [name = help.name, parse = std::move(parse)](const CLI::results_t& all) {
+  const bool optional = help.name.starts_with('[');
+  const std::string name = optional ? help.name.substr(1, help.name.size() - 2) : help.name;
+  const auto parse_each = [name, parse = std::move(parse)](const CLI::results_t& all) {
     try {
       for (const std::string& text : all) parse(text);
     } catch (const input_error& cause) {
@@ -57,11 +59,11 @@ void command::option(const option_help& help, parser parse) {
     }
     return true;
   };
-  CLI::Option& added = *app_->add_option(help.name, parse_each, help.text);
+  CLI::Option& added = *app_->add_option(name, parse_each, help.text);
   added.option_text(help.value.empty() ? " " : help.value);
   if (help.name.starts_with('-')) {
     added.multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  } else {
+  } else if (!optional) {
     added.required();
   }
 }

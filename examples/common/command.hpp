@@ -12,7 +12,7 @@ class App;
 namespace app {
 
 struct option_help {
-  std::string name;   ///< "--rows", or "DATA" for an operand that is required.
+  std::string name;   ///< "--rows"; "DATA" for an operand; "[DATA]" for one that may be left out.
   std::string value;  ///< "N"
   std::string text;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -52,7 +53,8 @@ std::string checked_body(input_file& file) {
 
 }  // namespace
 
-model_file model_file::load(const std::filesystem::path& path, std::string_view kind) {
+model_file model_file::load(const std::filesystem::path& path,
+                            std::span<const std::string_view> kinds) {
   input_file file(path);
   model_file model("");
   model.source_ = file.name();
@@ -61,9 +63,9 @@ model_file model_file::load(const std::filesystem::path& path, std::string_view 
   } catch (const nlohmann::json::exception& cause) {
     model.reject(cause.what());
   }
-  if (model.kind_ != kind) {
+  if (std::ranges::find(kinds, model.kind_) == kinds.end()) {
     throw input_error(fmt::format("{} is a model for {}, not for {}.", file.name(),
-                                  printable(model.kind_), kind));
+                                  printable(model.kind_), fmt::join(kinds, " or ")));
   }
   return model;
 }

@@ -23,7 +23,13 @@ class model_file {
   explicit model_file(std::string kind) : kind_(std::move(kind)) {}
 
   /// Throws `input_error` if the file is damaged, newer than this program, or of another kind.
-  static model_file load(const std::filesystem::path& path, std::string_view kind);
+  static model_file load(const std::filesystem::path& path, std::string_view kind) {
+    return load(path, std::span(&kind, 1));
+  }
+
+  /// The same for a file of any of these kinds.
+  static model_file load(const std::filesystem::path& path,
+                         std::span<const std::string_view> kinds);
 
   void save(const std::filesystem::path& path) const;
 

@@ -47,6 +47,12 @@ scaling::scaling(scale_kind kind, const column_statistics& statistics)
   }
 }
 
+scaling scaling::fitted(scale_kind kind, const table& data) {
+  column_statistics statistics(data.schema.features.size());
+  statistics.add(data.values);
+  return {kind, statistics};
+}
+
 scaling scaling::none(std::size_t features) {
   return {scale_kind::none, std::vector(features, 0.0), std::vector(features, 1.0)};
 }

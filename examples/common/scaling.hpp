@@ -42,6 +42,9 @@ class scaling {
   /// To [0, 1], or to mean 0 and a standard deviation (over n) of 1.
   scaling(scale_kind kind, const column_statistics& statistics);
 
+  /// The same for the columns of a whole table.
+  static scaling fitted(scale_kind kind, const table& data);
+
   static scaling none(std::size_t features);
 
   /// Takes [low, high] to [0, 1] in every column.

@@ -5,9 +5,6 @@
 
 namespace app {
 
-// Past these a typing mistake is likelier than a need, and would take the computer's memory.
-inline constexpr std::int64_t max_units = 1 << 20;
-inline constexpr std::int64_t max_map_values = 1 << 27;
 inline constexpr std::int64_t max_window = 1 << 24;
 
 /// Years of training on any device.

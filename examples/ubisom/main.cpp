@@ -3,20 +3,13 @@
 
 #include "common/arguments.hpp"
 #include "common/input_error.hpp"
+#include "common/maps/settings.hpp"
 #include "common/text.hpp"
 #include "ubisom/commands.hpp"
 #include "ubisom/limits.hpp"
 
 namespace app {
 namespace {
-
-std::pair<double, double> parse_schedule(const std::string& text) {
-  const auto ends = parse_pair(text);
-  for (const double end : {ends.first, ends.second}) {
-    if (end <= 0 || end > 1) throw input_error("both numbers must be above 0 and at most 1.");
-  }
-  return ends;
-}
 
 double parse_share(const std::string& text) {
   const double share = parse_number(text);
@@ -33,10 +26,7 @@ std::pair<double, double> parse_range(const std::string& text) {
 void add_map_options(command& to, train_arguments& given) {
   using text = const std::string&;
   to.group("The map");
-  to.option({"--rows", "N", "Rows of units (default 20)"},
-            [&](text t) { given.rows = parse_integer(t, 1, max_units); });
-  to.option({"--cols", "N", "Columns of units (default 40)"},
-            [&](text t) { given.cols = parse_integer(t, 1, max_units); });
+  add_grid_options(to, given.rows, given.cols);
   to.option({"--window", "N", "Steps to order in, and to average over (default 2000)"},
             [&](text t) { given.window = parse_integer(t, 2, max_window); });
   to.option({"--beta", "X", "Weight of error against utility in the drift (default 0.8)"},
@@ -83,7 +73,7 @@ void define(command program, arguments& given) {
   command projecting =
       program.subcommand("project", "Find each row's nearest unit on a trained map.",
                          "ubisom project ubisom-out/model new.csv --out projected");
-  projecting.path({"MODEL", "", "The file `model` that train wrote"}, given.project.model);
+  projecting.path({"MODEL", "", "The file `model` that train or som wrote"}, given.project.model);
   projecting.path({"DATA", "", "A table, or - for standard input"}, given.project.data);
   add_table_options(projecting, given.project.table);
   add_common_options(projecting, given.common);

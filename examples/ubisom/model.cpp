@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "common/input_error.hpp"
+#include "common/maps/settings.hpp"
 #include "common/model_file.hpp"
 #include "common/model_state.hpp"
 #include "common/text.hpp"
@@ -14,11 +13,6 @@ namespace app {
 namespace {
 
 constexpr const char* model_kind = "ubisom";
-
-// A batch is long enough to hide its transfers, and short enough that Ctrl-C is answered within
-// about a second on a CPU.
-constexpr std::int64_t most_batch_rows = 4096;
-constexpr std::int64_t most_batch_updates = 1 << 27;
 
 template <class Options, class F>
 void visit_options(Options& options, F f) {
@@ -38,14 +32,7 @@ void visit_options(Options& options, F f) {
 }  // namespace
 
 sinew::ubisom make_ubisom(std::int64_t features, const sinew::ubisom_options& options) {
-  const double units = static_cast<double>(options.rows) * static_cast<double>(options.cols);
-  if (units > max_units || units * static_cast<double>(features) > max_map_values) {
-    throw input_error(fmt::format(
-        "a map of {} x {} units with {} is past the limit of {} units and {} values. Lower --rows "
-        "or --cols.",
-        options.rows, options.cols, counted(features, "feature"), with_commas(max_units),
-        with_commas(max_map_values)));
-  }
+  check_map_size({options.rows, options.cols}, features);
   if (options.window > max_window) {
     throw input_error(fmt::format("the window is past the limit of {}.", with_commas(max_window)));
   }
@@ -81,10 +68,6 @@ void ubisom_model::save(const std::filesystem::path& path) const {
   scale.store(file);
   put_state(file, som.state());
   file.save(path);
-}
-
-std::int64_t ubisom_model::batch_rows() const {
-  return std::clamp<std::int64_t>(most_batch_updates / som.map().size(), 1, most_batch_rows);
 }
 
 }  // namespace app

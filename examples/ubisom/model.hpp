@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "common/report/heat_map.hpp"
+#include "common/maps/trained_map.hpp"
 #include "common/scaling.hpp"
 #include "sinew/algorithms/ubisom.hpp"
 
 namespace app {
 
-/// A new map. Throws `input_error` for options that are invalid, or past limits.hpp.
+/// A new map. Throws `input_error` for options that are invalid, or past a limit.
 sinew::ubisom make_ubisom(std::int64_t features, const sinew::ubisom_options& options);
 
 struct ubisom_model {
@@ -24,10 +24,10 @@ struct ubisom_model {
   static ubisom_model load(const std::filesystem::path& path);
   void save(const std::filesystem::path& path) const;
 
-  report::grid grid() const { return {som.options().rows, som.options().cols}; }
-
-  /// How many rows to send to the device at once.
-  std::int64_t batch_rows() const;
+  /// The map as it is now.
+  trained_map frozen() const {
+    return {som.map(), {som.options().rows, som.options().cols}, scale, feature_names};
+  }
 };
 
 }  // namespace app

@@ -2,14 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "common/input_error.hpp"
 #include "common/input_file.hpp"
-#include "common/table/cell.hpp"
 #include "common/table/scanned_table.hpp"
 #include "common/text.hpp"
-#include "ubisom/assessment.hpp"
 
 namespace app {
 namespace {
@@ -49,26 +45,6 @@ std::optional<scaling> stated_scaling(const train_arguments& given, scale_kind k
   return scaling(kind, statistics);
 }
 
-void load_units(const std::filesystem::path& path, ubisom_model& model, summary& results) {
-  table_options options;
-  options.features = model.feature_names;
-  options.label = "none";
-  // map.csv repeats the data's names, and names such as wavelengths would pass for a unit.
-  if (std::any_of(options.features.begin(), options.features.end(), could_be_number)) {
-    options.header = true;
-  }
-  const table units = read_table(path, options);
-  for (const std::string& warning : units.schema.warnings) results.warn(warning);
-  const sinew::ubisom_options& map = model.som.options();
-  if (units.rows() != map.rows * map.cols) {
-    throw input_error(fmt::format(
-        "--init: {} has {}, but a map of {} x {} has {}. Give its size with --rows and --cols.",
-        units.schema.source, counted(units.rows(), "row"), map.rows, map.cols,
-        counted(map.rows * map.cols, "unit")));
-  }
-  model.som.set_map(to_device(units, units.schema, model.scale));
-}
-
 }  // namespace
 
 void check_arguments(const train_arguments& given) {
@@ -100,7 +76,7 @@ ubisom_model new_model(const train_arguments& given, std::uint64_t seed, const t
   const std::optional<scaling> stated = stated_scaling(given, kind, schema, results);
   ubisom_model model{make_ubisom(std::ssize(schema.features), options),
                      stated ? *stated : scaling(kind, statistics.value()), schema.feature_names()};
-  if (!given.init.empty()) load_units(given.init, model, results);
+  if (!given.init.empty()) model.som.set_map(read_units(given.init, model.frozen(), results));
   return model;
 }
 

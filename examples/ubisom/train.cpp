@@ -3,15 +3,15 @@
 
 #include <stdexcept>
 
-#include "common/csv_writer.hpp"
 #include "common/input_error.hpp"
 #include "common/input_file.hpp"
 #include "common/interrupt.hpp"
+#include "common/maps/assessment.hpp"
+#include "common/maps/feeding.hpp"
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
 #include "common/table/scanned_table.hpp"
 #include "common/text.hpp"
-#include "ubisom/assessment.hpp"
 #include "ubisom/commands.hpp"
 #include "ubisom/setup.hpp"
 #include "ubisom/trainer.hpp"
@@ -92,8 +92,7 @@ class training_run {
 
   void save() {
     model_->save(options_.out / "model");
-    write_csv(options_.out / "map.csv", reader_->schema().feature_captions(),
-              model_->scale.invert(to_vector(model_->som.map())));
+    write_units(options_.out / "map.csv", model_->frozen(), reader_->schema());
     trainer_->past().commit();
   }
 
@@ -114,7 +113,7 @@ class training_run {
   }
 
   assessment assess() {
-    assessment scored(model_->som.map(), model_->grid(), model_->scale, reader_->schema());
+    assessment scored(model_->frozen(), reader_->schema());
     // After Ctrl-C nobody wants to wait for another pass over a long file.
     if (!file_ || (stopped_ && !given_.steps)) {
       const row_batch recent = trainer_->recent();
@@ -124,7 +123,7 @@ class training_run {
     }
     progress_bar progress("Scoring", file_->rows());
     const auto again = file_->open();
-    for (row_batch rows; (rows = again->read(model_->batch_rows())).rows() != 0;) {
+    for (row_batch rows; (rows = again->read(batch_rows(model_->som.map()))).rows() != 0;) {
       scored.add(rows);
       progress.advance(rows.rows());
     }

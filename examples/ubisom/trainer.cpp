@@ -4,14 +4,12 @@
 #include <limits>
 
 #include "common/interrupt.hpp"
+#include "common/maps/feeding.hpp"
 #include "common/progress.hpp"
-#include "ubisom/assessment.hpp"
+#include "common/to_device.hpp"
 
 namespace app {
 namespace {
-
-// Steps draw their rows in blocks of this many, each block from a seed of its own.
-constexpr std::int64_t draw_block = 4096;
 
 // A fresh sample overshoots the range of an earlier one by a little, and that does no harm.
 constexpr double range_slack = 0.25;
@@ -20,7 +18,7 @@ constexpr double range_slack = 0.25;
 
 void trainer::take_in_order(table_reader& reader, std::optional<std::int64_t> total) {
   progress_bar progress("Training", total);
-  for (row_batch rows; (rows = reader.read(model_.batch_rows())).rows() != 0;) {
+  for (row_batch rows; (rows = reader.read(batch_rows(model_.som.map()))).rows() != 0;) {
     train(upload(rows, reader.schema()));
     recent_.append(rows, 0, rows.rows());
     if (recent_.rows() > 2 * recent_rows) recent_ = recent();
@@ -34,13 +32,11 @@ void trainer::draw_at_random(table_reader& reader, std::int64_t steps, std::uint
       upload(reader.read(std::numeric_limits<std::int64_t>::max()), reader.schema());
   progress_bar progress("Training", steps);
   for (std::int64_t t = model_.som.steps(), end = t + steps; t < end;) {
-    const std::int64_t first = t % draw_block;
-    const std::int64_t count = std::min({model_.batch_rows(), draw_block - first, end - t});
-    const auto block =
-        sinew::integers(sinew::seed_of(seed, t / draw_block), 0, data.rows(), draw_block);
-    train(data[sinew::slice<0>(block, first, first + count)]);
-    t += count;
-    progress.advance(count);
+    const sinew::matrix<float> drawn =
+        draw_rows(data, seed, t, std::min(batch_rows(model_.som.map()), end - t));
+    train(drawn);
+    t += drawn.rows();
+    progress.advance(drawn.rows());
     if (interrupted()) return;
   }
 }

@@ -10,6 +10,13 @@ target_compile_definitions(test_examples PRIVATE
   SINEW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 sinew_add_test(examples COMMAND test_examples)
 
+# The tour's loops, against plain C++.
+sinew_test_executable(test_tour tour_test.cpp)
+target_link_libraries(test_tour PRIVATE sinew_app)
+foreach(schedule cpu gpu)
+  sinew_add_test(tour.${schedule} SCHEDULE ${schedule} COMMAND test_tour)
+endforeach()
+
 # The programs themselves, run as a user runs them.
 file(GLOB sources CONFIGURE_DEPENDS programs/*.cpp)
 sinew_test_executable(test_programs ${sources})
@@ -18,5 +25,5 @@ target_link_libraries(test_programs PRIVATE fmt::fmt nlohmann_json::nlohmann_jso
 target_compile_definitions(test_programs PRIVATE
   SINEW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   SINEW_PROGRAMS="$<TARGET_FILE_DIR:sinew-info>")
-add_dependencies(test_programs sinew-info ubisom)
+add_dependencies(test_programs perceptron sieve sinew-info som tour ubisom)
 sinew_add_test(programs COMMAND test_programs)

@@ -5,8 +5,10 @@
 namespace app::test {
 
 TEST_CASE("Every command has help with an example, and a version") {
-  const std::string command = GENERATE(as<std::string>(), "sinew-info", "ubisom", "ubisom train",
-                                       "ubisom project", "ubisom generate");
+  const std::string command =
+      GENERATE(as<std::string>(), "sinew-info", "ubisom", "ubisom train", "ubisom project",
+               "ubisom generate", "som", "sieve", "perceptron", "perceptron train",
+               "perceptron classify", "tour");
   const scratch folder;
   CHECK_THAT(succeed(folder, command + " --help").output,
              ContainsSubstring("Example:\n  " + command) && ContainsSubstring("--device"));
@@ -54,16 +56,36 @@ TEST_CASE("Bad usage and bad input exit with 2, name the cause and write nothing
       {"ubisom train - --scale none", "standard input is empty"},
       {"ubisom project data.csv data.csv", "not a model"},
       {"ubisom generate spiral", "hepta, clouds, burst, chain, complex"},
+      {"som", "DATA"},
+      {"som gap.csv", "gap.csv, line 3, column \"y\""},
+      {"som data.csv --epochs 0", "--epochs"},
+      {"som data.csv --rows 100000 --cols 100000", "limit"},
+      {"som data.csv --rate .5,.1", "--online"},
+      {"som data.csv --init data.csv", "--rows and --cols"},
+      {"sieve", "LIMIT"},
+      {"sieve 2.5", "whole number"},
+      {"sieve 1e14", "10,000,000,000,000"},
+      {"perceptron", "subcommand"},
+      {"perceptron train data.csv", "--label"},
+      {"perceptron train alike.csv", "1 distinct value"},
+      {"perceptron train data.csv --glyphs 11", "--glyphs"},
+      {"perceptron train --glyphs 35", "--glyphs"},
+      {"perceptron train --rate 0", "--rate"},
+      {"perceptron train --rounds 0", "--rounds"},
+      {"perceptron classify data.csv data.csv", "not a model"},
+      {"perceptron classify '" SINEW_FIXTURES "/som-1.model' data.csv", "not for perceptron"},
+      {"tour newton", "jacobi, conjugate_gradients"},
   }));
   CAPTURE(command);
   const scratch folder;
   folder.write("data.csv", "x,y\n1,2\n3,4\n");
   folder.write("gap.csv", "x,y\n1,2\n3,?\n");
+  folder.write("alike.csv", "x,class\n1,a\n2,a\n");
   const outcome refused = run(folder, command);
   CHECK(refused.status == 2);
   CHECK_THAT(refused.errors, ContainsSubstring(cause));
   CHECK(refused.output.empty());
-  CHECK_FALSE(exists(folder / "ubisom-out"));
+  CHECK_FALSE(exists(folder / (command.substr(0, command.find(' ')) + "-out")));
 }
 
 }  // namespace app::test

@@ -1,4 +1,4 @@
-#include "ubisom/assessment.hpp"
+#include "common/maps/assessment.hpp"
 
 #include <fmt/core.h>
 
@@ -6,6 +6,7 @@
 
 #include "common/report/heat_map.hpp"
 #include "common/text.hpp"
+#include "common/to_device.hpp"
 
 namespace app {
 namespace {
@@ -18,14 +19,13 @@ constexpr int plane_width_px = 230;
 
 }  // namespace
 
-assessment::assessment(const sinew::matrix<float>& map, report::grid units, scaling scale,
-                       table_schema schema)
-    : map_(map),
-      units_(units),
-      scale_(std::move(scale)),
+assessment::assessment(const trained_map& map, table_schema schema)
+    : map_(map.units),
+      units_(map.grid),
+      scale_(map.scale),
       schema_(std::move(schema)),
-      scores_(map, units.cols),
-      hits_(units) {}
+      scores_(map_, units_.cols),
+      hits_(units_) {}
 
 assessment::placement assessment::add(const row_batch& rows) {
   const sinew::map_projection found = scores_.add(to_device(rows, schema_, scale_));
@@ -87,11 +87,6 @@ report::html assessment::component_planes() const {
         report::paragraph(fmt::format("The first {} of {} are shown.", most_planes, features));
   }
   return planes;
-}
-
-sinew::matrix<float> to_device(const row_batch& rows, const table_schema& schema,
-                               const scaling& scale) {
-  return sinew::matrix<float>(rows.rows(), std::ssize(schema.features), scale.apply(rows, schema));
 }
 
 }  // namespace app

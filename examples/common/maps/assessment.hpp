@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/maps/trained_map.hpp"
 #include "common/report/hit_map.hpp"
 #include "common/report/page.hpp"
 #include "common/scaling.hpp"
@@ -20,9 +21,7 @@ class assessment {
     std::vector<float> distances;
   };
 
-  /// `map` is in scaled units.
-  assessment(const sinew::matrix<float>& map, report::grid units, scaling scale,
-             table_schema schema);
+  assessment(const trained_map& map, table_schema schema);
 
   /// Takes rows in the data's units.
   placement add(const row_batch& rows);
@@ -43,9 +42,5 @@ class assessment {
   sinew::map_scores scores_;
   report::hit_map hits_;
 };
-
-/// Scales `rows` and sends them to the device.
-sinew::matrix<float> to_device(const row_batch& rows, const table_schema& schema,
-                               const scaling& scale);
 
 }  // namespace app

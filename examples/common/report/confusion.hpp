@@ -1,0 +1,35 @@
+// A classifier's answers, beside the labels where there are any.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+
+#include "common/report/page.hpp"
+#include "common/summary.hpp"
+
+namespace app::report {
+
+/// Gathers answers batch by batch.
+class confusion {
+ public:
+  /// `labels` has one entry for each answer, or none.
+  void add(std::span<const std::string> answers, std::span<const std::string> labels);
+
+  /// Adds "accuracy", if there were labels.
+  void summarize(summary& results) const;
+
+  /// Adds how each label fared, or without labels how often each answer was given.
+  void draw(page& to) const;
+
+ private:
+  using tally = std::map<std::string, std::int64_t>;  // Rows by answer.
+
+  tally answers_;
+  std::map<std::string, tally> by_label_;
+  std::int64_t rows_ = 0;
+  std::int64_t right_ = 0;
+};
+
+}  // namespace app::report

@@ -1,0 +1,63 @@
+// tour: runs the short programs of this folder.
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/arguments.hpp"
+#include "common/options.hpp"
+#include "tour/asian_option.hpp"
+#include "tour/conjugate_gradients.hpp"
+#include "tour/jacobi.hpp"
+#include "tour/kalman.hpp"
+#include "tour/logistic_regression.hpp"
+#include "tour/mandelbrot.hpp"
+#include "tour/n_body.hpp"
+#include "tour/viterbi.hpp"
+
+namespace {
+
+struct stop {
+  std::string name;
+  std::function<std::string()> show;
+};
+
+void define(app::command program, app::common_options& options, std::vector<stop>& stops) {
+  program.option({"[STOP]", "", "The one to run, such as jacobi. Without it, all run"},
+                 [&](const std::string& text) {
+                   std::vector<std::string> names;
+                   names.reserve(stops.size());
+                   for (const stop& each : stops) names.push_back(each.name);
+                   stops = {stops[app::parse_choice(text, names)]};
+                 });
+  program.option({"--device", "DEVICE", "gpu, cpu, a number or part of a name (see sinew-info)"},
+                 [&](const std::string& text) { options.device = text; });
+  program.path({"--out", "DIR", "Folder for the picture (default tour-out)"}, options.out);
+  program.action([&] {
+    app::summary results;
+    options.open_device(results);
+    fmt::print("{}", results.as_text());
+    for (const stop& each : stops) fmt::print("\n{}\n  {}\n", each.name, each.show());
+  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const app::program_info info{
+      .name = "tour",
+      .description = "Eight short programs, each a loop that runs as one kernel.",
+      .example = "tour mandelbrot",
+  };
+  app::common_options options(info.name);
+  std::vector<stop> stops{
+      {"jacobi", tour::show_jacobi},
+      {"conjugate_gradients", tour::show_conjugate_gradients},
+      {"kalman", tour::show_kalman},
+      {"logistic_regression", tour::show_logistic_regression},
+      {"viterbi", tour::show_viterbi},
+      {"n_body", tour::show_n_body},
+      {"asian_option", tour::show_asian_option},
+      {"mandelbrot", [&] { return tour::show_mandelbrot(options.out); }},
+  };
+  return app::run_program(argc, argv, info, [&](app::command c) { define(c, options, stops); });
+}
