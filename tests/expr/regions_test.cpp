@@ -87,6 +87,20 @@ TEST_CASE("random numbers in a loop are those of the plain statements") {
   CHECK(to_vector(looped) == to_vector(plain));
 }
 
+TEST_CASE("statements that share their rows in a step see each other's values once", "[oclgrind]") {
+  for (const int rows : {3, 40}) {
+    vector<int> totals(rows);
+    matrix<int> m = full<int>(1, rows, 20);
+    loop(2, [&] {
+      totals += sum<1>(m);
+      m += totals.as_column();
+      m[0][0] = m[1][0];
+    });
+    CHECK(totals[2].value() == 20 + 20 * 21);
+    CHECK(m[2][19].value() == 21 + 440);
+  }
+}
+
 TEST_CASE("fuse may give a container a new shape") {
   vector<int> v{1, 2};
   vector<int> w;

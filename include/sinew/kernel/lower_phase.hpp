@@ -23,15 +23,9 @@ class phase_lowering {
   void run(const instances& grid) {
     announce_reads(work_.roots());
     state_.version = state_.code.variable(element_type::index);
-    list<terms> nests;
-    for (const store& each : work_.stores) {
-      if (!each.axes.empty()) nests.include(each.axes);
-    }
-    // Stores without axes of their own come last: every nest may read what they overwrite.
-    nests.push_back({});
     reductions_.scoped([&] {
       reductions_.prepare(work_.roots(), grid);
-      for (const terms& axes : nests) lower_nest(axes, grid);
+      for (const phase& nest : nests_at(work_, 0)) lower_nest(nest, grid);
       return terms();
     });
   }
@@ -43,12 +37,34 @@ class phase_lowering {
     }
   }
 
-  void lower_nest(const terms& axes, const instances& grid) {
-    phase nest;
-    for (const store& each : work_.stores) {
-      if (each.axes == axes) nest.stores.push_back(each);
+  /// The stores of `nest`, sorted by the axis that they open at `depth`. Those that open none come
+  /// last: every loop here may read what they overwrite.
+  static list<phase> nests_at(const phase& nest, int depth) {
+    terms opened;
+    list<phase> inner;
+    phase here;
+    for (const store& each : nest.stores) {
+      if (each.axes.count() == depth) {
+        here.stores.push_back(each);
+        continue;
+      }
+      const int at = opened.include(each.axes[depth]);
+      if (at == inner.count()) inner.push_back({});
+      inner[at].stores.push_back(each);
     }
-    if (nest.stores.empty()) return;
+    if (!here.stores.empty()) inner.push_back(here);
+    return inner;
+  }
+
+  /// The axes of the stores of `nest`, from `depth` inwards.
+  static terms axes_from(const phase& nest, int depth) {
+    terms axes;
+    for (const store& each : nest.stores) axes.append(each.axes.part(depth, each.axes.count()));
+    return axes;
+  }
+
+  void lower_nest(const phase& nest, const instances& grid) {
+    const terms axes = axes_from(nest, 0);
     // Loads that vary with the nest's axes happen in it; the others were prepared before.
     terms varying;
     for (const term each : all_under(nest.roots())) {
@@ -65,21 +81,23 @@ class phase_lowering {
       overwrites |= homes_loaded(state_.arrays, varying).contains(home);
     }
     for (const int array : targets) state_.code.share(array, true);
-    descend(nest, axes, 0, grid, overwrites);
+    descend(nest, 0, grid, overwrites);
     for (const int array : homes_loaded(state_.arrays, varying)) {
       if (shared_.contains(array)) state_.code.share_own(array, false);
     }
     for (const int array : targets) state_.code.share_own(array, true);
   }
 
-  void descend(const phase& nest, const terms& axes, int next, const instances& copies,
-               bool overwrites) {
+  /// The stores of `nest` agree in their axes up to and including `next`.
+  void descend(const phase& nest, int next, const instances& copies, bool overwrites) {
+    const terms& axes = nest.stores[0].axes;
     if (next == axes.count()) return at_borders(nest, copies, overwrites);
     const accumulators none;
     const auto body = [&](const instances& inner, const terms&) {
       return reductions_.scoped([&] {
-        reductions_.prepare(nest.roots(), inner, axes.part(next + 1, axes.count()));
-        descend(nest, axes, next + 1, inner, overwrites);
+        reductions_.prepare(nest.roots(), inner, axes_from(nest, next + 1));
+        for (const phase& part : nests_at(nest, next + 1))
+          descend(part, next + 1, inner, overwrites);
         return terms();
       });
     };
