@@ -67,6 +67,8 @@ TEST_CASE("an extreme and its position agree") {
     expect(argmin(vector<float>{inf, inf}), {0});
     expect(argmax(vector<int>{INT32_MIN, INT32_MIN}), {0});
     expect(argmin(vector<float>{0.0F, -0.0F}), {0});
+    expect(argmax(iota(40) >= 21), {21});
+    expect(argmin(iota(40) < 21), {21});
   });
 }
 

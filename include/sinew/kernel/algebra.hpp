@@ -69,6 +69,14 @@ inline term apply(operation op, terms operands) {
   const element_type type = operands.back()->type;
   if (type == element_type::boolean && op == operation::minimum) op = operation::logical_and;
   if (type == element_type::boolean && op == operation::maximum) op = operation::logical_or;
+  // True is -1 in a vector, so `bool`s are ordered by logic.
+  const bool strict = op == operation::less || op == operation::greater;
+  if (type == element_type::boolean &&
+      (strict || op == operation::less_equal || op == operation::greater_equal)) {
+    term& lower = operands[op == operation::less || op == operation::less_equal ? 0 : 1];
+    lower = apply(operation::logical_not, {lower});
+    op = strict ? operation::logical_and : operation::logical_or;
+  }
   if (const term known = decide(op, operands)) return known;
   term_data result{.kind = term_kind::apply,
                    .type = gives_bool(op) ? element_type::boolean : type,
