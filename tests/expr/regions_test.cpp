@@ -63,6 +63,13 @@ TEST_CASE("values from before a loop stay as they were") {
   CHECK(to_vector(copy) == std::vector{1, 2});
 }
 
+TEST_CASE("a step reads through an index that it also reads") {
+  const vector<int> next{2, 0, 3, 1};
+  vector<int> seen(4);
+  loop(4, [&](auto t) { seen[t] = next[next[t]]; });
+  CHECK(to_vector(seen) == std::vector{3, 2, 1, 0});
+}
+
 TEST_CASE("when runs its body only if the condition holds", "[oclgrind]") {
   for (const int sign : {1, -1}) {
     vector<int> v{sign, 5};

@@ -83,6 +83,8 @@ class resident_builder {
     const list<int> changing = stored_arrays(loop.body);
     phase first;
     phase each_step;
+    terms present;
+    terms coming;
     const term always = truth(context_.pool, true);
     rewriter rule([&](term each, rewriter& inner) {
       terms axes;
@@ -106,9 +108,14 @@ class resident_builder {
       each_step.stores.push_back(
           {next, axes, position,
            guarded ? choose(inner(later->operands[0]), value, later->operands[2]) : value, always});
-      return load(now, each->type, position);
+      present.push_back(load(now, each->type, position));
+      coming.push_back(load(next, each->type, position));
+      return present.back();
     });
     rewrite(loop.body, rule);
+    // One fetch reads another's value for this step before the same phase has handed it on.
+    rewriter early = substitution(present, coming);
+    rewrite(each_step, early);
     if (!first.stores.empty()) loop.body.insert(0, {.work = each_step});
     return first;
   }
