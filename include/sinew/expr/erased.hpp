@@ -51,8 +51,9 @@ class expr : public detail::array_interface<expr<T, Rank>, T, detail::extents::u
             {}, detail::extents_view(detail::shape_of_rank<Rank>{}))) {}
 
   template <operand E>
+  // NOLINTNEXTLINE(*-explicit-*, *-overload)
   requires(detail::rank_v<E> == Rank && !std::is_same_v<std::remove_cvref_t<E>, expr>) expr(E&& e)
-      : expr::array_interface(detail::shape_of(e)) {  // NOLINT(*-explicit-*, *-overload)
+      : expr::array_interface(detail::shape_of(e)) {
     if constexpr (plain_number<E> || requires { typename std::remove_cvref_t<E>::node_type; }) {
       hold(detail::as_node<T>(std::forward<E>(e)));
     } else {

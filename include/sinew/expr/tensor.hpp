@@ -86,8 +86,8 @@ class tensor
   template <expression E>
   requires(!std::is_same_v<std::remove_cvref_t<E>, tensor> &&
            (detail::rank_v<E> == axes || (detail::rank_v<E> < axes && fixed.dynamic_count() == 0)))
-      tensor(E&& e)
-      : tensor(detail::from_storage(), smallest_shape(), {}) {  // NOLINT(*-explicit-*, *-overload)
+      tensor(E&& e)  // NOLINT(*-explicit-*, *-overload)
+      : tensor(detail::from_storage(), smallest_shape(), {}) {
     *this = std::forward<E>(e);
   }
 
@@ -104,9 +104,8 @@ class tensor
     if (detail::open_region != nullptr) detail::forget_in_region(&data_);
   }
 
-  tensor& operator=(const tensor& other) {
-    return take(other);
-  }  // NOLINT(*-self-assignment, cert-oop54-cpp)
+  // NOLINTNEXTLINE(*-self-assignment)
+  tensor& operator=(const tensor& other) { return take(other); }
 
   /// Leaves `other` empty, if its extents allow that.
   tensor& operator=(tensor&& other) {  // NOLINT(*-noexcept-move-*): a loop refuses a new shape
