@@ -95,7 +95,7 @@ class formula_generator {
   }
 
   formula condition(const words& shape, int depth) {
-    const formula a = within(shape, depth);
+    formula a = within(shape, depth);
     if (a->type == element_type::boolean) return a;
     const formula b = operand(shape, depth - 1);
     using enum operation;
@@ -116,7 +116,7 @@ class formula_generator {
       return reduce(roll_.chance(50) ? reducer_kind::minimum : reducer_kind::maximum, values,
                     1U << shape.count(), true);
     }
-    const formula scattered = map(operation::multiply, {exactly(shape, depth), whole(7919)});
+    formula scattered = map(operation::multiply, {exactly(shape, depth), whole(7919)});
     if (roll_.chance(10)) return scattered;
     const formula inside =
         map(operation::modulo, {map(operation::abs, {scattered}), whole(extent + 2)});

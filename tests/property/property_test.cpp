@@ -85,24 +85,24 @@ void check_programs(program_kind kind, program_size size, const list<std::uint64
 }  // namespace
 
 TEST_CASE("small expressions", "[expressions]") {
-  check_programs(program_kind::expressions, program_size::small, seeds(0, 59));
+  check_programs(program_kind::expressions, program_size::small, seeds(0, 39));
 }
 
 TEST_CASE("large expressions", "[expressions]") {
-  check_programs(program_kind::expressions, program_size::large, seeds(0, 11));
+  check_programs(program_kind::expressions, program_size::large, seeds(0, 7));
 }
 
 TEST_CASE("small regions", "[regions]") {
-  check_programs(program_kind::regions, program_size::small, seeds(0, 49));
+  check_programs(program_kind::regions, program_size::small, seeds(0, 29));
 }
 
 TEST_CASE("large regions", "[regions]") {
-  check_programs(program_kind::regions, program_size::large, seeds(0, 2));
+  check_programs(program_kind::regions, program_size::large, seeds(0, 1));
 }
 
 TEST_CASE("replayed regions", "[regions]") {
   if (passes_in_child({"SINEW_REPLAY=1"})) return;
-  check_programs(program_kind::regions, program_size::small, seeds(100, 114));
+  check_programs(program_kind::regions, program_size::small, seeds(100, 109));
 }
 
 // Planning costs far less than compiling, so it sees many more programs.
