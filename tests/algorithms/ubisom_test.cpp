@@ -197,9 +197,9 @@ TEST_CASE("Batches of any size give the same bits", "[ubisom]") {
 TEST_CASE("A map too large to be resident takes at most two launches a step", "[ubisom]") {
   constexpr std::int64_t steps = 24;
   ubisom som(64, {.rows = 100, .cols = 100, .window = 6});
-  const std::int64_t launches = check_steps(som, growing(steps, 64)).launches;
-  CHECK(explain([&] { som.train(growing(steps, 64)); }).find("loop, resident") ==
-        std::string::npos);
+  const matrix<float> stream = growing(steps, 64);
+  const std::int64_t launches = check_steps(som, stream).launches;
+  CHECK_THAT(explain([&] { som.train(stream); }), !ContainsSubstring("loop, resident"));
 
   // The difference between two lengths leaves out what starts and ends a loop.
   const matrix<float> longer = growing(2 * steps, 64);
