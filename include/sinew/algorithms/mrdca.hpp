@@ -1,0 +1,128 @@
+// MRDCA-RWL (de Carvalho, Lechevallier and de Melo, 2012): clusters objects around medoids, and
+// learns how much each view matters to each cluster. docs/mrdca.md has the equations.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdint>
+#include <set>
+#include <utility>
+
+#include "sinew/algorithms/clustering.hpp"
+#include "sinew/algorithms/dissimilarities.hpp"
+#include "sinew/sinew.hpp"
+
+namespace sinew {
+
+struct mrdca_options {
+  std::int64_t clusters = 2;
+  std::int64_t medoids = 1;  ///< For each cluster.
+  std::int64_t restarts = 100;
+  std::int64_t most_iterations = 300;
+  std::uint64_t seed = 0;
+};
+
+struct mrdca_state {
+  matrix<std::int64_t> medoids;  ///< G: a cluster a row.
+  matrix<float> weights;         ///< L: a cluster a row and a view a column.
+  vector<std::int64_t> labels;   ///< Each object's cluster.
+  vector<float> costs;           ///< Each object's term of the criterion.
+};
+
+struct mrdca_result : mrdca_state {
+  double criterion = 0;
+  convergence run;
+};
+
+namespace detail {
+
+/// Lazy: `[k][i][j]` is D_j(i, G_k) over the view's scale.
+inline expr<float, 3> to_medoids(const dissimilarities& d, const matrix<std::int64_t>& medoids) {
+  const auto each = d.to(reshape(medoids, medoids.size()));
+  return sum<1>(reshape(each, medoids.rows(), medoids.cols(), d.objects(), d.views()));
+}
+
+/// Step 1, the only one over all pairs of objects.
+inline void choose_medoids(const dissimilarities& d, mrdca_state& s) {
+  const matrix<float> member = s.labels.as_column() == iota(s.medoids.rows());
+  const matrix<float> weight = s.weights[s.labels] * d.scales();
+  const matrix<float> cost = matmul(sum<2>(weight * d.to_all()), member);
+  const auto best = smallest<0>(cost, s.medoids.cols()).indices;
+  s.medoids = where(any<0>(member > 0).as_column(), transpose(best), s.medoids);
+}
+
+/// Step 2.
+inline void weigh_views(const dissimilarities& d, mrdca_state& s) {
+  const auto member = expand_dims<2>(iota(s.medoids.rows()).as_column() == s.labels);
+  const matrix<float> spread = sum<1>(where(member, to_medoids(d, s.medoids), 0)) * d.scales();
+  const auto free = spread > 0;
+  // The logarithm of L_kj S_kj: the same in every free view, and such that the product is 1.
+  const auto level = sum<1>(where(free, log(spread), -log(s.weights))) / count<1>(free);
+  s.weights = where(free, exp(level.as_column() - log(spread)), s.weights);
+}
+
+/// Step 3.
+inline void assign_objects(const dissimilarities& d, mrdca_state& s) {
+  const auto cost = sum<2>(expand_dims<1>(s.weights * d.scales()) * to_medoids(d, s.medoids));
+  s.labels = argmin<0>(cost);
+  s.costs = min<0>(cost);
+}
+
+}  // namespace detail
+
+/// Weights of 1, and each object in the cluster of the nearest `medoids`: distinct objects, a
+/// cluster a row.
+inline mrdca_state mrdca_start(const dissimilarities& d, const matrix<std::int64_t>& medoids) {
+  if (medoids.empty()) throw shape_error("mrdca: there must be a cluster with a medoid.");
+  std::set<std::int64_t> seen;
+  for (const std::int64_t medoid : to_vector(medoids)) {
+    if (medoid < 0 || medoid >= d.objects() || !seen.insert(medoid).second) {
+      throw error(fmt::format("mrdca: medoid {} is repeated, or is not one of the objects 0 to {}.",
+                              medoid, d.objects() - 1));
+    }
+  }
+  mrdca_state state{medoids, full<float>(1, medoids.rows(), d.views()), {}, {}};
+  fuse([&] { detail::assign_objects(d, state); });
+  return state;
+}
+
+/// One iteration of the three steps. Gives the number of objects that moved, and waits for nothing.
+inline scalar<std::int64_t> mrdca_iteration(const dissimilarities& d, mrdca_state& state) {
+  scalar<std::int64_t> moved;
+  fuse([&] {
+    const vector<std::int64_t> before = state.labels;
+    detail::choose_medoids(d, state);
+    detail::weigh_views(d, state);
+    detail::assign_objects(d, state);
+    moved = count(state.labels != before);
+  });
+  return moved;
+}
+
+/// One run from these medoids.
+inline mrdca_result mrdca_from(const dissimilarities& d, const matrix<std::int64_t>& medoids,
+                               std::int64_t most_iterations = mrdca_options().most_iterations) {
+  detail::check_count("mrdca", "iterations", most_iterations);
+  mrdca_state state = mrdca_start(d, medoids);
+  const convergence run =
+      detail::until_still(most_iterations, [&] { return mrdca_iteration(d, state); });
+  const double criterion = sum(state.costs).value();
+  if (!std::isfinite(criterion)) throw error("mrdca: the criterion is past float's range.");
+  return {std::move(state), criterion, run};
+}
+
+/// The run of least criterion, among those from `restarts` random starts.
+inline mrdca_result mrdca(const dissimilarities& d, const mrdca_options& options,
+                          const start_observer& observe = {}) {
+  const std::int64_t n = d.objects(), k = options.clusters, q = options.medoids;
+  detail::check_count("mrdca", "restarts", options.restarts);
+  detail::check_count("mrdca", "clusters (no more than the objects)", k, n);
+  detail::check_count("mrdca", "medoids a cluster (no more in all than the objects)", q, n / k);
+  return detail::best_start(options.restarts, &mrdca_result::criterion, observe, [&](auto start) {
+    const auto lots = integers(seed_of(options.seed, start), 0, INT64_MAX, n);
+    return mrdca_from(d, reshape(smallest(lots, k * q).indices, k, q), options.most_iterations);
+  });
+}
+
+}  // namespace sinew
