@@ -9,6 +9,10 @@ float straight_sqrt(float x) {
   const float root = fma(fma(-guess, guess, scaled), 0.5f * inverse, guess);
   return x == 0.0f || x == INFINITY ? x : tiny ? root * 0x1p-32f : root;
 }
+float straight_exp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
 float straight_reciprocal(float x) {
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;

@@ -18,6 +18,8 @@ struct device_traits {
   /// What one group stores before an atomic is seen by any group that sees that atomic.
   bool orders_groups = false;
   int compute_units = 1;
+  /// On a CPU, the vectors of 16 floats that fit in registers.
+  int vector_registers = 32;
   /// The kernel shares one launch with others, in a fixed set of one group for each unit.
   bool cooperative = false;
   int max_group_size = 256;

@@ -39,7 +39,7 @@
   X(minimum,   2, common,     "$0 < $1 || $0 != $0 ? $0 : $1", "min($0, $1)", "")                 \
   X(maximum,   2, common,     "$0 > $1 || $0 != $0 ? $0 : $1", "max($0, $1)", "")                 \
   X(nearbyint, 1, exact,      "rint($0)", "", "")                                                 \
-  X(reciprocal, 1, inexact,   "($T)(1) / $0", "", "")                                                 \
+  X(reciprocal, 1, inexact,   "($T)(1) / $0", "", "")                                             \
   SINEW_BUILTINS_1(X, exact, fabs, sqrt, floor, ceil, trunc)                                      \
   SINEW_BUILTINS_1(X, inexact, exp, exp2, expm1, cbrt, rsqrt)                                     \
   SINEW_BUILTINS_1(X, inexact, log, log2, log10, log1p, logb)                                     \
@@ -69,6 +69,8 @@
   X(select,      3, selection,  "$0 ? $1 : $2", "", "")                                           \
   X(ldexp,       2, exact,      "ldexp($0, convert_$I_sat($1))", "", "")                          \
   X(cospi,       1, inexact,    "cospi($0)", "", "")                                              \
+  X(quick_exp,   1, exact,      "", "", "") /* the planner rewrites it with the next */           \
+  X(quick_exp2,  1, exact,      "quick_exp2_$T($0)", "", "")                                      \
   X(high_product, 2, arithmetic, "mul_hi($0, $1)", "", "")                                        \
   X(random_word, 2, arithmetic, "random_$T($0, $1)", "", "")
 

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 
+#include "sinew/exec/library_calls.hpp"
 #include "sinew/exec/recipe.hpp"
 #include "sinew/exec/storage.ipp"
 
@@ -133,7 +134,8 @@ class executor {
     if (!guards_hold()) return;
     list<const buffer*> arrays;
     for (const int array : step.arguments) arrays.push_back(&memory_of(array));
-    recorded_->calls[step.call]->run(*on_, arrays);
+    if (step.call[0] < 0) return run_library_call(*on_, step.call, arrays);
+    recorded_->calls[step.call[0]]->run(*on_, arrays);
   }
 
   /// The most steps that the host can tell `loop` will take.

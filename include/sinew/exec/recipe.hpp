@@ -12,7 +12,7 @@ namespace sinew::detail {
 
 [[SINEW_COLD]] inline plan plan_for(const recorder& recorded, std::span<const tape_output> outputs,
                                     const device& on) {
-  return make_plan(decode(recorded.tape, outputs), on.traits(),
+  return make_plan(decode(recorded.tape, outputs, on.traits().gpu_schedules), on.traits(),
                    {environment().check, environment().replay_loops});
 }
 

@@ -51,7 +51,58 @@ auto bordered(Node source, std::int64_t first, std::int64_t reach, std::int64_t 
                               bound(first, -reach, reach), number_node<T>(beyond.value<T>()));
 }
 
+/// One integer for each of `Count` axes, or one for them all.
+template <std::size_t Count>
+struct per_axis : std::array<std::int64_t, Count> {
+  per_axis(std::integral auto all) {
+    this->fill(static_cast<std::int64_t>(all));
+  }  // NOLINT(*-explicit-*)
+  template <std::integral... N>
+  requires(Count > 1 && sizeof...(N) == Count) per_axis(N... each)
+      : std::array<std::int64_t, Count>{static_cast<std::int64_t>(each)...} {}
+  template <std::integral N>
+  per_axis(const std::array<N, Count>& each) {
+    std::ranges::copy(each, this->begin());
+  }  // NOLINT(*-explicit-*)
+};
+
+/// `change(node, axis, i)` for each of `Axes` in turn, where `axis` is the `i`th as a constant.
+template <std::size_t At, class Node, class Change>
+auto along_each(Node node, const Change& /*change*/) {
+  return node;
+}
+template <std::size_t At, int Axis, int... Rest, class Node, class Change>
+auto along_each(Node node, const Change& change) {
+  return along_each<At + 1, Rest...>(
+      change(std::move(node), std::integral_constant<int, Axis>(), At), change);
+}
+
 }  // namespace detail
+
+/// `e` with `before` and `after` more elements along each of `Axes`.
+template <int... Axes, expression E>
+auto pad(E&& e, const detail::per_axis<sizeof...(Axes)>& before,
+         const detail::per_axis<sizeof...(Axes)>& after,
+         const border& beyond = border::constant(0)) {
+  static_assert(sizeof...(Axes) > 0, "name the axes to pad, as in pad<0, 1>(e, 1, 1)");
+  return detail::along_each<0, detail::axis_index<Axes, detail::rank_v<E>>()...>(
+      detail::as_node(std::forward<E>(e)), [&](auto source, auto axis, std::size_t i) {
+        constexpr std::int64_t most = std::int64_t{1} << 40;
+        if (std::min(before[i], after[i]) < 0 || std::max(before[i], after[i]) > most)
+          detail::refuse_numbers("pad",
+                                 "cannot add {} and {} elements. Use slice to take some away.",
+                                 before[i], after[i]);
+        const detail::extents shape = detail::shape_of(source);
+        const std::int64_t length = before[i] + shape[axis] + after[i];
+        if (shape[axis] == 0 && length > 0 && beyond.kind() != detail::border_kind::constant)
+          detail::refuse_shapes("pad", "an array of shape {} has no edge to repeat.", shape.view());
+        detail::check_shape("pad", shape.with(axis, length).view());
+        using T = detail::value_t<E>;
+        return detail::ranged<decltype(axis)::value>(std::move(source), length, 1, beyond.kind(),
+                                                     detail::bound(-before[i], -before[i], 0),
+                                                     detail::number_node<T>(beyond.value<T>()));
+      });
+}
 
 /// `e` moved up along `Axis`: `shift<0>(e, 1)[i]` is `e[i - 1]`.
 template <int Axis = 0, expression E>

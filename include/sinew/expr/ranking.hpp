@@ -20,8 +20,7 @@ auto ranked(const char* name, reducer_kind kind, E&& e, std::int64_t k) {
   constexpr int axis = axis_index<Axis, rank>();
   const std::int64_t length = shape_of(e)[axis];
   if (k < 0 || k > length) refuse_numbers(name, "cannot take {} of {} elements.", k, length);
-  if (k > max_register_k)
-    refuse_numbers(name, "k is {}, and may be at most {}.", k, max_register_k);
+
   const auto all =
       reduction_node<axis>(kind, std::max<std::int64_t>(k, 1), as_node(std::forward<E>(e)));
   // The reduction puts its k results last. They go back to the axis that they came from.

@@ -13,6 +13,14 @@ auto reshaped(Node source, const extents& shape) {
   return make_node<node_kind::reshape, value_t<Node>, Static>(shape, {}, std::move(source));
 }
 
+/// `e`, stored rather than computed at each use.
+template <class E>
+expr<value_t<E>, rank_v<E>> kept(E&& e) {
+  const extents shape = shape_of(e);
+  return make_node<node_kind::kept, value_t<E>, static_shape_v<E>>(shape, {},
+                                                                   as_node(std::forward<E>(e)));
+}
+
 /// `length` elements along `Axis`, `step` apart from `offset`. `fill` is for a constant border.
 template <int Axis, std::int64_t Static = dynamic, class Node, class... Others>
 auto ranged(Node source, std::int64_t length, std::int64_t step, border_kind border,

@@ -5,12 +5,16 @@
 #include <span>
 
 #include "sinew/base/reducer_kind.hpp"
+#include "sinew/graph/order.hpp"
+#include "sinew/graph/product.hpp"
 #include "sinew/graph/scatter.hpp"
 
 namespace sinew::detail {
 
 class decoder {
  public:
+  explicit decoder(bool with_blas) : with_blas_(with_blas) {}
+
   graph operator()(std::span<const std::int64_t> tape, std::span<const tape_output> outputs) {
     for (auto word = tape.begin(); word != tape.end();) {
       const auto header = std::bit_cast<tape_header>(*word++);
@@ -58,6 +62,17 @@ class decoder {
         break;
       case node_kind::reduce:
         return add_reduce(std::move(read));
+      case node_kind::component:
+        if (graph_[x[0]].parameters[2] <= max_register_k) break;
+        return ordering(graph_, open_).long_ranking(x[0], read.parameters[0] != 0);
+      case node_kind::kept:
+        if (graph_.lies_in_memory(x[0])) return x[0];
+        return graph_.add({node_kind::copy, read.type, read.shape, x, {-1}});
+      case node_kind::sorted:
+        return ordering(graph_, open_).sorted(x[0], false, read.parameters[0] != 0);
+      case node_kind::product:
+        return matrix_product(graph_, open_, graph_.cast(x[0], read.type),
+                              graph_.cast(x[1], read.type), with_blas_);
       case node_kind::write:
         return add_write(std::move(read));
       case node_kind::counter:
@@ -104,11 +119,7 @@ class decoder {
       kind = static_cast<int>(reducer_kind::first_minimum);
     if (kind == static_cast<int>(reducer_kind::maximum))
       kind = static_cast<int>(reducer_kind::first_maximum);
-    // Work moves out of a loop that does not affect it, but never out of a `when`.
-    read.scope = open_;
-    while (read.scope != 0 && !graph_.scopes[read.scope].conditional) {
-      read.scope = graph_.scopes[read.scope].parent;
-    }
+    read.scope = graph_.innermost_when(open_);
     return graph_.add(std::move(read));
   }
 
@@ -118,6 +129,7 @@ class decoder {
     if (product(shape) == 0 || read.size() == 0) return x[0];
     const bool uniform = graph_[x[2]].size() == 1;
     x[2] = graph_.broadcast(graph_.cast(x[2], read.type), shape);
+    if (x.count() > 3) x[3] = graph_.broadcast(x[3], shape);
     x[0] = graph_.storable(x[0], open_);
     read.scope = open_;
     if (!uniform && read.parameters[0] == static_cast<int>(write_mode::assign))
@@ -143,13 +155,8 @@ class decoder {
       read.operands.push_back(loop.stop);
     }
     if (loop.stop >= 0 || !graph_[loop.count].is(node_kind::number)) {
-      const int zero = graph_.add({node_kind::constant, element_type::i64, {}, {}, {0}});
       const int steps =
-          graph_.add({node_kind::map,
-                      element_type::i64,
-                      {},
-                      {loop.count, zero},
-                      {static_cast<int>(operation::maximum), static_cast<int>(element_type::i64)}});
+          graph_.map(operation::maximum, loop.count, graph_.constant(0, element_type::i64));
       read.operands[0] = loop.limit = graph_.copy(steps, open_);
     }
     for (int i = 2; i < x.count(); i += 2) {
@@ -161,13 +168,16 @@ class decoder {
     return graph_.add_in_scope(std::move(read));
   }
 
+  bool with_blas_;
   graph graph_;
   list<int> ids_;  ///< the graph's node for each of the tape's
   int open_ = 0;
 };
 
-inline graph decode(std::span<const std::int64_t> tape, std::span<const tape_output> outputs) {
-  return decoder()(tape, outputs);
+/// `with_blas` allows large matrix products to go to CLBlast.
+inline graph decode(std::span<const std::int64_t> tape, std::span<const tape_output> outputs,
+                    bool with_blas = false) {
+  return decoder(with_blas)(tape, outputs);
 }
 
 }  // namespace sinew::detail

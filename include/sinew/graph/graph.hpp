@@ -86,6 +86,12 @@ class graph {
     return scopes[a].depth >= scopes[b].depth ? a : b;
   }
 
+  /// Work moves out of a loop that does not affect it, but never out of a `when`.
+  [[nodiscard]] int innermost_when(int in_scope) const {
+    while (in_scope != 0 && !scopes[in_scope].conditional) in_scope = scopes[in_scope].parent;
+    return in_scope;
+  }
+
   int cast(int id, element_type type) {
     if (nodes[id].type == type) return id;
     return add({node_kind::cast, type, nodes[id].shape, {id}});
@@ -107,6 +113,40 @@ class graph {
       axes.push_back(from[a] == 1 ? -1 : a + shape.count() - from.count());
     }
     return add({node_kind::permute, nodes[id].type, shape, {id}, axes});
+  }
+
+  int positions(const words& shape, element_type type) {
+    return add({node_kind::position, type, shape});
+  }
+
+  int constant(std::int64_t value, element_type type, const words& shape = {}) {
+    return broadcast(add({node_kind::constant, type, {}, {}, {value}}), shape);
+  }
+
+  /// `op` of two nodes with one type and shape.
+  int map(operation op, int a, int b) {
+    const element_type type = nodes[a].type;
+    return add({node_kind::map,
+                gives_bool(op) ? element_type::boolean : type,
+                nodes[a].shape,
+                {a, b},
+                {static_cast<int>(op), static_cast<int>(type)}});
+  }
+
+  /// `length` elements from `first` along the last axis.
+  int part(int id, std::int64_t first, std::int64_t length) {
+    words shape = nodes[id].shape;
+    shape.back() = length;
+    return add({node_kind::range,
+                nodes[id].type,
+                shape,
+                {id, constant(first, element_type::index)},
+                {shape.count() - 1, 1, static_cast<int>(border_kind::none)}});
+  }
+
+  /// Whether `id` is an array in memory, whatever its shape.
+  [[nodiscard]] bool lies_in_memory(int id) const {
+    return nodes[nodes[id].is(node_kind::reshape) ? nodes[id].operands[0] : id].is_array();
   }
 
   /// A node with the values of `id` that no other role shares.

@@ -21,15 +21,27 @@ enum class node_kind : std::uint8_t {
   range,        ///< (source, offset, fill) {axis, step, border}: source[offset + step * i]
   windows,      ///< (source) {axis, stride}: source[stride * i + j], j being a new last axis
   gather,       ///< (source, index) {axis, whether the index also spans the other axes}
-  reduce,       ///< (source, identity, functor) {reducer, a bit for each axis, k}
-  component,    ///< (reduce) {0 for its values, 1 for their positions}
-  write,        ///< (base, place, value, condition) {mode}: `place` is views of a placeholder
-  counter,      ///< (count) {whether this is a `when`}: opens a loop
-  variable,     ///< (initial) {whether the loop assigns it, identity, the loop's depth}
-  stop,         ///< (counter, condition): ends the loop after this step unless the condition holds
-  loop,         ///< (counter, condition, variable, next, ...): closes the loop
-  opaque,       ///< (arrays...) {call}: code that the planner cannot see into
-  result,       ///< (loop, variable or counter), or (opaque) {the argument that it overwrites}
+  /// (source) {reducer, a bit for each axis, k}. A user's functor adds (identity, functor), and a
+  /// ranking may add (value, position) of the element after which it starts.
+  reduce,
+  component,  ///< (reduce) {0 for its values, 1 for their positions}
+  write,      ///< (base, place, value, condition) {mode}: `place` is views of a placeholder
+  counter,    ///< (count) {whether this is a `when`}: opens a loop
+  variable,   ///< (initial) {whether the loop assigns it, identity, the loop's depth}
+  stop,       ///< (counter, condition): ends the loop after this step unless the condition holds
+  loop,       ///< (counter, condition, variable, next, ...): closes the loop
+  opaque,     ///< (arrays...) {call, its settings...}: code that the planner cannot see into
+  result,     ///< (loop, variable or counter), or (opaque) {the argument that it overwrites}
+  // Only on a tape:
+  kept,     ///< (source): its values, stored rather than computed at each use
+  sorted,   ///< (source) {0 for values, 1 for positions}: in order along the last axis
+  product,  ///< (a, b): of two matrices
+};
+
+/// The opaque calls that are the library's own. A user's kernels count from 0.
+enum class library_call : std::int8_t {
+  sort = -1,  ///< (keys, values, positions, two scratch arrays) {type, rows, length, descending}
+  gemm = -2,  ///< (a, b, product) {type, m, n, k, whether a is transposed, whether b is}
 };
 
 /// What a `range` reads outside its source.

@@ -27,7 +27,9 @@ class last_write_wins {
     words shape = graph_[keys].shape;
     shape.resize(place.shape.size(), 1);
     x.push_back(graph_.broadcast(
-        graph_.reshape(map(operation::equal, last, positions({count}, graph_[last].type)), shape),
+        graph_.reshape(
+            graph_.map(operation::equal, last, graph_.positions({count}, graph_[last].type)),
+            shape),
         place.shape));
   }
 
@@ -40,29 +42,12 @@ class last_write_wins {
     return false;
   }
 
-  int positions(const words& shape, element_type type) {
-    return graph_.add({node_kind::position, type, shape});
-  }
-
-  int constant(std::int64_t value, element_type type, const words& shape) {
-    return graph_.broadcast(graph_.add({node_kind::constant, type, {}, {}, {value}}), shape);
-  }
-
-  int map(operation op, int a, int b) {
-    const element_type type = graph_[a].type;
-    return graph_.add({node_kind::map,
-                       gives_bool(op) ? element_type::boolean : type,
-                       graph_[a].shape,
-                       {a, b},
-                       {static_cast<int>(op), static_cast<int>(type)}});
-  }
-
   int positions_in(int place) {
     node view = graph_[place];
     view.type = element_type::i64;
     if (!view.is_view())
-      return map(operation::add, positions(view.shape, view.type),
-                 constant(1, view.type, view.shape));
+      return graph_.map(operation::add, graph_.positions(view.shape, view.type),
+                        graph_.constant(1, view.type, view.shape));
     view.operands[0] = positions_in(view.operands[0]);
     return graph_.add(view);
   }
@@ -71,10 +56,11 @@ class last_write_wins {
   int last_by_pairs(int keys) {
     const std::int64_t n = graph_[keys].size();
     const element_type type = element_type::i32;
-    const int same = map(operation::equal, graph_.broadcast(graph_.reshape(keys, {n, 1}), {n, n}),
-                         graph_.broadcast(keys, {n, n}));
-    const int places = map(operation::multiply, graph_.cast(same, type),
-                           graph_.broadcast(positions({n}, type), {n, n}));
+    const int same =
+        graph_.map(operation::equal, graph_.broadcast(graph_.reshape(keys, {n, 1}), {n, n}),
+                   graph_.broadcast(keys, {n, n}));
+    const int places = graph_.map(operation::multiply, graph_.cast(same, type),
+                                  graph_.broadcast(graph_.positions({n}, type), {n, n}));
     const int latest = graph_.add(
         {node_kind::reduce, type, {n}, {places}, {static_cast<int>(reducer_kind::maximum), 2, 0}});
     return graph_.add({node_kind::component, type, {n}, {latest}, {0}});
@@ -98,8 +84,8 @@ class last_write_wins {
     };
     const int table =
         graph_.add({node_kind::undefined, type, {extent}, {}, {graph_.nodes.count()}, scope_});
-    return entries(write(write(table, constant(0, type, shape), write_mode::minimum),
-                         positions(shape, type), write_mode::maximum));
+    return entries(write(write(table, graph_.constant(0, type, shape), write_mode::minimum),
+                         graph_.positions(shape, type), write_mode::maximum));
   }
 
   graph& graph_;

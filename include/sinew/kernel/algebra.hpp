@@ -181,6 +181,10 @@ inline term call(term_pool& pool, std::string_view text, element_type type, term
       {.kind = term_kind::call, .type = type, .operands = std::move(operands), .text = text});
 }
 
+inline term in_any_lane(term mask) {
+  return mask->width == 1 ? mask : call(*mask->pool, "any($0)", element_type::boolean, {mask});
+}
+
 /// Lanes of `sources` laid end to end. A scalar has the same value in every lane.
 inline term pick(const terms& sources, list<amount> lanes) {
   if (sources[0]->width == 1) return sources[0];

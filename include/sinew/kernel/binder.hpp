@@ -25,9 +25,10 @@ struct binding {
 struct staged_term {
   term source;
   int array = 0;
-  terms axes;
-  words spans;
-  term version;
+  terms axes{};
+  words strides{};
+  int tiled = 0;  ///< the array holds a tile of this many of `axes`, and all of the others
+  term version{};
 };
 
 /// One of the unrolled copies of the code. Later bindings hide earlier ones of the same level.
@@ -77,18 +78,24 @@ struct lowering_state {
   [[nodiscard]] term zero() const { return index_constant(pool(), 0); }
   [[nodiscard]] term always() const { return truth(pool(), true); }
 
-  /// The width of the aligned vector that is known to hold `position`, if vectors pay there.
+  /// The width of the aligned vector that is known to hold `position`.
+  [[nodiscard]] int aligned_width(int array, term position) const {
+    linear row(position);
+    if (!row.constant.fixed) return 1;
+    row.constant = arrays[array].size;
+    return static_cast<int>(
+        std::gcd(row.divisor(), std::min(4, 16 / bytes_of(arrays[array].type))));
+  }
+
+  /// The same, if vectors pay there.
   [[nodiscard]] int neighbours(int array, term position) const {
     const array_info& info = arrays[array];
-    linear row(position);
-    if (!traits.gpu_schedules || info.space != memory_space::global || info.between_groups ||
-        !row.constant.fixed || std::ranges::none_of(row.coefficients, [](amount each) {
-          return each.fixed && each.value <= small_extent;
-        })) {
-      return 1;
-    }
-    row.constant = info.size;
-    return static_cast<int>(std::gcd(row.divisor(), std::min(4, 16 / bytes_of(info.type))));
+    const bool short_rows = std::ranges::any_of(linear(position).coefficients, [](amount each) {
+      return each.fixed && each.value <= small_extent;
+    });
+    const bool pays = traits.gpu_schedules && info.space == memory_space::global &&
+                      !info.between_groups && short_rows;
+    return pays ? aligned_width(array, position) : 1;
   }
 };
 
@@ -162,12 +169,13 @@ class binder {
 
   term read_staged(const staged_term& staged) {
     linear position;
-    std::int64_t stride = 1;
-    for (int a = staged.axes.count() - 1; a >= 0; --a) {
-      position.add(where_.at(staged.axes[a]->value).offset, stride);
-      stride *= staged.spans[a];
+    for (int a = 0; a < staged.axes.count(); ++a) {
+      const binding& bound = where_.at(staged.axes[a]->value);
+      position.add(a < staged.tiled ? bound.offset : bound.index, staged.strides[a]);
     }
-    return read_array(staged.array, {position.build(state_.pool()), staged.version});
+    const terms operands{position.build(state_.pool()), staged.version};
+    if (operands[0]->width > 1) return read_array(staged.array, operands);
+    return read_scalar(staged.array, operands, state_.aligned_width(staged.array, operands[0]));
   }
 
   term read(term formula) {
@@ -194,7 +202,7 @@ class binder {
   term read_array(int array, terms operands) {
     const array_info& info = state_.arrays[array];
     const int width = operands[0]->width;
-    if (width == 1) return read_scalar(array, operands);
+    if (width == 1) return read_scalar(array, operands, state_.neighbours(array, operands[0]));
     const auto [first, step] = first_and_step(operands[0]);
     if (step == 1) operands[0] = first;
     if (step <= 1 || step > small_extent || info.size % step != 0) {
@@ -215,9 +223,8 @@ class binder {
   }
 
   /// On a GPU, an element of a short aligned row comes from a vector that its neighbours share.
-  term read_scalar(int array, terms operands) {
+  term read_scalar(int array, terms operands, int width) {
     const array_info& info = state_.arrays[array];
-    const int width = state_.neighbours(array, operands[0]);
     if (width == 1) return load_as(array, info.type, operands, 1);
     const std::int64_t lane = (linear(operands[0]).constant.value % width + width) % width;
     operands[0] = operands[0] + amount(-lane);

@@ -29,6 +29,10 @@ inline constexpr std::array device_helpers{device_helper{
 #include "sinew/random.cl"
                                            },
                                            device_helper{
+                                               {"quick_exp2_$T"},
+#include "sinew/quick_exp2.cl"
+                                           },
+                                           device_helper{
                                                {"warp_xor", "warp_read"},
 #include "sinew/warp.cl"
                                            },

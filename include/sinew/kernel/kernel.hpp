@@ -43,6 +43,13 @@ struct store {
   store_mode mode = store_mode::plain;
 };
 
+/// A term that a group computes once into local memory, for all of its lanes to read.
+struct staging {
+  term source;
+  term along{};   ///< the axis on which neighbouring lanes copy neighbouring elements
+  int width = 1;  ///< the elements that a lane takes at a time; it divides the extent of `along`
+};
+
 /// How an axis is split: group x serial x unrolled x lane x vector, the last varying fastest.
 /// Any schedule is correct. Lowering drops a part that cannot apply, and masks what is left over.
 struct axis_schedule {
@@ -52,7 +59,10 @@ struct axis_schedule {
   /// The serial loop in nested blocks of this many turns, innermost first. A reduction that
   /// drifts starts each block afresh.
   words blocks{};
+  /// If not 0, a sum runs unbroken for this many turns, however they are unrolled or nested.
+  std::int64_t chain = 0;
   int unroll = 1;
+  int run = 1;  ///< this many of a lane's unrolled elements are neighbours
   int lanes = 1;
   int lane_stride = 1;  ///< the step in local id from one lane to the next
   int vector = 1;
@@ -60,8 +70,8 @@ struct axis_schedule {
   bool once = false;     ///< one tile covers the axis or the chunk, so there is no serial loop
   bool peel = false;     ///< whole tiles run unmasked, and a second loop takes the rest
   bool aligned = false;  ///< the extent is a multiple of `vector`
-  /// Loads that the lanes of a group share go through local memory, an innermost block at a time.
-  terms staged{};
+  list<staging> staged{};
+  std::int64_t staged_turns = 1;  ///< staged at a time: a power of two, as `blocks` then are
 
   [[nodiscard]] std::int64_t tile() const { return std::int64_t{unroll} * lanes * vector; }
   [[nodiscard]] std::int64_t tiles() const { return divide_up(extent_of(axis), tile()); }
@@ -82,6 +92,14 @@ inline axis_schedule schedule_of(const schedule& chosen, term axis) {
 struct phase {
   list<store> stores;
   schedule inner{};  ///< of the stores' own axes, and of the reductions in their values
+
+  /// Long work that an array of flags asks for. Groups whose flags are all false do none of it.
+  [[nodiscard]] bool on_demand() const {
+    return !stores.empty() && std::ranges::all_of(stores, [&](const store& each) {
+      return each.condition->kind == term_kind::load && each.condition == stores[0].condition &&
+             each.value->reduces;
+    });
+  }
 
   [[nodiscard]] terms roots() const {
     terms all;

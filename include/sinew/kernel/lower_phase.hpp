@@ -23,14 +23,30 @@ class phase_lowering {
   void run(const instances& grid) {
     announce_reads(work_.roots());
     state_.version = state_.code.variable(element_type::index);
-    reductions_.scoped([&] {
-      reductions_.prepare(work_.roots(), grid);
-      for (const phase& nest : nests_at(work_, 0)) lower_nest(nest, grid);
-      return terms();
+    state_.code.branch(demanded(grid), {}, {}, [&](const terms&) {
+      return reductions_.scoped([&] {
+        reductions_.prepare(work_.roots(), grid);
+        for (const phase& nest : nests_at(work_, 0)) lower_nest(nest, grid);
+        return terms();
+      });
     });
   }
 
  private:
+  /// Whether any lane of the group has something to store.
+  term demanded(const instances& grid) {
+    if (!work_.on_demand() || (work_.stores[0].condition->levels & ~grid[0].levels()) != 0 ||
+        !work_.stores[0].axes.empty())
+      return state_.always();
+    term any = ~state_.always();
+    for (const instance& copy : grid) any = any | binder(state_, copy)(work_.stores[0].condition);
+    const terms mine{in_any_lane(any)};
+    list<spread_state> all{
+        {reduce_over({.kind = reducer_kind::maximum, .type = element_type::boolean}, {}, mine),
+         mine, 1, state_.group_size}};
+    lane_merge{state_}(all);
+    return all[0].state[0];
+  }
   void announce_reads(const terms& formulas) {
     for (const int array : homes_loaded(state_.arrays, formulas)) {
       if (shared_.contains(array)) state_.code.share(array, false);

@@ -143,9 +143,10 @@ class reduction_lowering {
       return scoped([&] {
         prepare(inputs, inner, axes.part(next + 1, axes.count()));
         if (next + 1 == axes.count()) return step(axes, inner, sums, now);
-        return sums.in_block(now, [&](const terms& fresh) {
+        const auto rest = [&](const terms& fresh) {
           return accumulate(axes, next + 1, inner, sums, fresh);
-        });
+        };
+        return plan.chain != 0 ? rest(now) : sums.in_block(now, rest);
       });
     };
     return sweep(state_, plan, copies, group, sums, body).run(state);
@@ -183,14 +184,15 @@ class reduction_lowering {
           continue;
         }
         const terms before = each.in(state);
-        const term worth = widest(inputs) * mask->width == 1 && widest(before) == 1
-                               ? how.worth_a_step(before, inputs)
-                               : term();
-        const auto stepped = [&](const terms& now) { return how.step(now, inputs); };
-        each.put(state, worth && before != how.start()
-                            ? state_.code.branch(mask & worth, before,
-                                                 list<int>::filled(each.size, 1), stepped)
-                            : reducer::choose_state(mask, stepped(before), before));
+        const term worth = before == how.start() ? term() : how.worth_a_step(before, inputs);
+        const int width = widest({inputs[0], mask, before[0]});
+        const auto stepped = [&](const terms& now) {
+          return reducer::choose_state(worth && width == 1 ? state_.always() : mask,
+                                       how.step(now, inputs), now);
+        };
+        each.put(state, worth ? state_.code.branch(in_any_lane(mask & worth), before,
+                                                   list<int>::filled(each.size, width), stepped)
+                              : stepped(before));
       }
     }
     for (int i = 0; i < candidates.count(); ++i) {

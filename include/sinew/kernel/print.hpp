@@ -139,7 +139,8 @@ class printer {
 
   void let(term value, const std::string& indent) {
     const std::string expression = expression_(value);
-    has_barrier_ |= value->kind == term_kind::call && value->type == element_type::boolean;
+    has_barrier_ |= value->kind == term_kind::call && value->type == element_type::boolean &&
+                    widest(value->operands) == 1;
     const std::string name = names_.introduce(value, "v");
     // Not `const`: Clang looks through those again at each use, in exponential time.
     line(indent,

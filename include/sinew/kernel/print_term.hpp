@@ -48,7 +48,7 @@ class term_printer {
       case term_kind::checked:
         return names_(x[0]);
       default:
-        return expand(value->text, value->type, 1, operand_names(value, 1));
+        return expand(value->text, value->type, 1, operand_names(value, widest(x)));
     }
   }
 
@@ -165,6 +165,7 @@ class term_printer {
     if (type == element_type::f32 && traits_.ptx_level > 0) {
       // Every width has the same bits, since a vector goes lane by lane.
       if (value->op == operation::reciprocal) return by_lanes("straight_reciprocal($0)", value);
+      if (value->op == operation::quick_exp2) return by_lanes("straight_exp2($0)", value);
       if (value->op == operation::sqrt) return by_lanes("straight_sqrt($0)", value);
     }
     const bool inexact = row.rule == type_rule::inexact || row.rule == type_rule::power;

@@ -72,6 +72,14 @@ class reducer {
                : precedes(x[0], x[1], last, state.back());
   }
 
+  /// Of a ranking: the element `x` if it comes after `value` at `at`, and else one that loses to
+  /// all.
+  [[nodiscard]] terms only_after(term value, term at, const terms& x) const {
+    const terms none = start();
+    return choose_state(precedes(value, convert(at, x[1]->type), x[0], x[1]), x,
+                        {none[0], none.back()});
+  }
+
   [[nodiscard]] terms merge(const terms& a, const terms& b) const {
     using enum reducer_kind;
     switch (how_.kind) {

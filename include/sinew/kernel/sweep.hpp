@@ -3,7 +3,7 @@
 
 #include "sinew/base/callback.hpp"
 #include "sinew/kernel/accumulators.hpp"
-#include "sinew/kernel/binder.hpp"
+#include "sinew/kernel/stage_in.hpp"
 
 namespace sinew::detail {
 
@@ -38,7 +38,18 @@ class sweep {
         sums_(sums),
         inner_(std::move(inner)),
         extent_(extent_of(plan_.axis), plan_.exact),
-        lane_(modulo(quotient(state.local_id, plan_.lane_stride), plan_.lanes)) {}
+        lane_(modulo(quotient(state.local_id, plan_.lane_stride), plan_.lanes)) {
+    // Other loops over the same axis may have other operands.
+    terms reductions;
+    for (const accumulators::entry& each : sums.entries()) reductions.push_back(each.reduce);
+    const terms used = plan_.staged.empty() ? terms() : all_under(reductions);
+    plan_.staged.erase_if([&](const staging& each) { return !used.contains(each.source); });
+    for (int depth = 1; depth <= plan_.blocks.count(); ++depth)
+      restarts_.push_back(product(plan_.blocks.part(0, depth)));
+    lengths_ = restarts_;
+    if (!plan_.staged.empty() && plan_.staged_turns > 1) lengths_.include(plan_.staged_turns);
+    lengths_.sort_by([](std::int64_t length) { return length; });
+  }
 
   terms run(terms sums) {
     const std::int64_t tile = plan_.tile();
@@ -55,7 +66,7 @@ class sweep {
                ? state_.code.branch(
                      is_less(first, index_constant(state_.pool(), tiles)), sums, sums_.widths(),
                      [&](const terms& now) { return turn(first * tile, plan_.unroll, false, now); })
-               : blocks(plan_.blocks.count(), first, end, !even && !peels, sums);
+               : blocks(lengths_.count(), first, end, !even && !peels, sums);
     if (!peels) return sums;
     // What is left over goes in tiles that are not unrolled. Only the last chunk has any.
     const std::int64_t narrow = tile / plan_.unroll;
@@ -87,52 +98,59 @@ class sweep {
 
   /// The tiles [first, end), in `depth` levels of blocks.
   terms blocks(int depth, term first, term end, bool masked, const terms& sums) {
-    const std::int64_t length = product(plan_.blocks.part(0, depth));
     if (depth == 0) {
       return state_.code.loop(first, end, highest(plan_.tiles()), sums, sums_.widths(),
                               [&](term at, const terms& now) {
                                 const term base = at * plan_.tile();
-                                if (plan_.blocks.empty()) stage(base, plan_.tile());
+                                if (plan_.staged_turns == 1) stage(base, plan_.tile());
                                 return turn(base, plan_.unroll, masked, now);
                               });
     }
+    const std::int64_t length = lengths_[depth - 1];
     const term count = bounded(term_kind::quotient, end - first + amount(length - 1), length, 0,
                                highest(plan_.tiles()));
-    return state_.code.loop(state_.zero(), count, highest(divide_up(plan_.tiles(), length)), sums,
-                            sums_.widths(), [&](term block, const terms& now) {
-                              const term from = add_scaled(first, block, length);
-                              if (depth == 1) stage(from * plan_.tile(), length * plan_.tile());
-                              return sums_.in_block(now, [&](const terms& fresh) {
-                                return blocks(depth - 1, from, lesser(from + amount(length), end),
-                                              masked, fresh);
-                              });
-                            });
+    return state_.code.loop(
+        state_.zero(), count, highest(divide_up(plan_.tiles(), length)), sums, sums_.widths(),
+        [&](term block, const terms& now) {
+          const term from = add_scaled(first, block, length);
+          if (length > 1 && length == plan_.staged_turns)
+            stage(from * plan_.tile(), length * plan_.tile());
+          const auto inside = [&](const terms& fresh) {
+            return blocks(depth - 1, from, lesser(from + amount(length), end), masked, fresh);
+          };
+          return restarts_.contains(length) ? sums_.in_block(now, inside) : inside(now);
+        });
+  }
+
+  /// Where a lane's unrolled element `copy` lies, from its first, in vectors.
+  [[nodiscard]] std::int64_t ahead(int copy, int run) const {
+    return std::int64_t{copy} / run * run * plan_.lanes + copy % run;
   }
 
   /// One tile that starts at `base`.
   terms turn(term base, int unroll, bool masked, const terms& sums) {
+    const int run = std::gcd(plan_.run, unroll);
     instances copies;
     for (const instance& parent : outer_) {
       for (int u = 0; u < unroll; ++u) {
-        const std::int64_t ahead = std::int64_t{u} * plan_.lanes * plan_.vector;
-        if (plan_.exact && base->low + ahead >= extent_.value) break;
+        if (plan_.exact && base->low + ahead(u, run) * plan_.vector >= extent_.value) break;
         copies.push_back(parent);
-        copies.back().bindings.push_back(place(base, u, masked));
+        copies.back().bindings.push_back(place(base, u, run, masked));
         copies.back().staged.append(staged_);
       }
     }
-    if (unroll == 1) return inner_(copies, sums);
+    if (unroll == 1 || plan_.chain != 0) return inner_(copies, sums);
     return sums_.in_block(sums, [&](const terms& fresh) { return inner_(copies, fresh); });
   }
 
-  [[nodiscard]] binding place(term base, int copy, bool masked) const {
+  [[nodiscard]] binding place(term base, int copy, int run, bool masked) const {
     term_pool& pool = state_.pool();
     const int width = plan_.vector;
     const term ramp =
         width == 1
             ? state_.zero()
             : pool.intern({.kind = term_kind::ramp, .low = 0, .high = width - 1, .width = width});
-    const term start = add_scaled(base, lane_ + amount(std::int64_t{copy} * plan_.lanes), width);
+    const term start = add_scaled(base, lane_ * run + amount(ahead(copy, run)), width);
     const bool staged = !plan_.staged.empty();
     binding made{.axis = plan_.axis,
                  .index = start + ramp,
@@ -164,48 +182,13 @@ class sweep {
     origin_ = origin;
     span_ = span;
     staged_.clear();
-    for (const term source : plan_.staged) staged_.push_back(copy_in(source));
+    const binding turning{.axis = plan_.axis, .origin = origin, .span = span};
+    for (const staging& each : plan_.staged)
+      staged_.push_back(stage_in(state_, each, turning, outer_[0]).run());
     for (staged_term& each : staged_) {
       state_.code.share(each.array, false);
       each.version = state_.code.variable(element_type::index);
     }
-  }
-
-  staged_term copy_in(term source) {
-    staged_term made{.source = source, .axes = {}, .spans = {}, .version = {}};
-    for (const term each : all_under({source})) {
-      if (each->kind == term_kind::axis) made.axes.push_back(each);
-    }
-    made.axes.sort_by([](term each) { return each->value; });
-    terms origins;
-    for (const term each : made.axes) {
-      const bool outside = each->value < plan_.axis->value;
-      const bool own = each == plan_.axis;
-      origins.push_back(own ? origin_ : outside ? outer_[0].at(each->value).origin : state_.zero());
-      made.spans.push_back(own       ? span_
-                           : outside ? outer_[0].at(each->value).span
-                                     : extent_of(each));
-    }
-    const std::int64_t size = product(made.spans);
-    made.array = add_array(state_.arrays, source->type, size, memory_space::local);
-    state_.code.share(made.array, true);
-    for (std::int64_t done = 0; done < size; done += state_.group_size) {
-      const term position = state_.local_id + amount(done);
-      instance where;
-      term rest = position;
-      for (int a = made.axes.count() - 1; a >= 0; --a) {
-        const term index = origins[a] + (a == 0 ? rest : modulo(rest, made.spans[a]));
-        rest = quotient(rest, made.spans[a]);
-        const term last = index_constant(state_.pool(), stride_of(extent_of(made.axes[a])) + -1);
-        where.bindings.push_back(
-            {.axis = made.axes[a], .index = lesser(index, last), .mask = state_.always()});
-      }
-      state_.code.add({.kind = instruction_kind::store,
-                       .x = {position, binder(state_, where)(source),
-                             is_less(position, index_constant(state_.pool(), size))},
-                       .array = made.array});
-    }
-    return made;
   }
 
   lowering_state& state_;
@@ -216,6 +199,8 @@ class sweep {
   body inner_;
   amount extent_;
   term lane_;
+  words lengths_;   ///< of the nested blocks, in turns
+  words restarts_;  ///< those of them that begin their sums afresh
   term origin_;
   std::int64_t span_ = 1;
   list<staged_term> staged_;

@@ -5,26 +5,24 @@
 
 namespace sinew::detail {
 
-/// Rewrites `formulas` with `axes[at]` and the next as one axis. Unless `forced`, it does so only
-/// if no division is left. Says whether it did.
-inline bool join_axes(terms& axes, int at, terms& formulas, bool forced = false) {
-  const term outer = axes[at];
-  const term inner = axes[at + 1];
+/// Rewrites `formulas` with `count` of `axes`, from `at`, as one axis. Unless `forced`, it does so
+/// only if no division is left. Says whether it did.
+inline bool join_axes(terms& axes, int at, terms& formulas, bool forced = false, int count = 2) {
+  const terms parts = axes.part(at, at + count);
+  const term inner = parts.back();
   for (const term each : all_under(formulas)) {
     if (each->kind == term_kind::reduce && each->operands[0]->value <= inner->value) return false;
   }
-  // The deeper level keeps inner reductions' levels above those of their free axes.
-  const term both =
-      axis(*outer->pool, static_cast<int>(inner->value), extent_of(outer) * extent_of(inner));
-  const terms parts = unflatten(both, {extent_of(outer), extent_of(inner)});
-  const terms joined = substitution({outer, inner}, parts)(formulas);
+  // The deepest level keeps inner reductions' levels above those of their free axes.
+  const term all = axis(*inner->pool, static_cast<int>(inner->value), points_of(parts));
+  const terms joined = substitution(parts, unflatten(all, extents_of(parts)))(formulas);
   for (const term each : forced ? terms() : all_under(joined)) {
     const bool divides = each->kind == term_kind::quotient || each->kind == term_kind::modulo;
-    if (divides && each->operands[0] == both) return false;
+    if (divides && each->operands[0] == all) return false;
   }
   formulas = joined;
-  axes[at] = both;
-  axes.erase(at + 1);
+  axes[at] = all;
+  while (--count > 0) axes.erase(at + 1);
   return true;
 }
 
@@ -39,10 +37,10 @@ inline void collapse_reductions(phase& work) {
   rewrite(work, rule);
 }
 
-/// Joins `grid[at]` and the next, in all of `work`.
-inline bool join_grid_axes(terms& grid, int at, phase& work, bool forced = false) {
+/// Joins axes of the grid, in all of `work`.
+inline bool join_grid_axes(terms& grid, int at, phase& work, bool forced = false, int count = 2) {
   terms formulas = work.roots();
-  if (!join_axes(grid, at, formulas, forced)) return false;
+  if (!join_axes(grid, at, formulas, forced, count)) return false;
   auto next = formulas.begin();
   for (store& each : work.stores) {
     for (term* part : {&each.position, &each.value, &each.condition}) *part = *next++;

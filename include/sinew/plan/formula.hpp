@@ -52,6 +52,7 @@ class formula_builder {
       case node_kind::number:
         return number(value);
       case node_kind::constant:
+        if (value.type == element_type::index) return index_constant(pool_, stride_of(p[0]));
         return constant(pool_, value.type, p[0]);
       case node_kind::position:
         return convert(flatten(pool_, index, value.shape), value.type);
@@ -67,6 +68,7 @@ class formula_builder {
       case node_kind::map: {
         terms operands;
         for (const int operand : value.operands) operands.push_back(element(operand, index));
+        if (p[0] == static_cast<int>(operation::quick_exp)) return quick_exponential(operands[0]);
         return apply(static_cast<operation>(p[0]), operands);
       }
       default:
@@ -91,6 +93,28 @@ class formula_builder {
     }
     return pool_.intern({.kind = term_kind::number, .value = p[0], .low = p[1], .high = p[2]}) *
            stride_of(p[3]);
+  }
+
+  /// Approximate anyway, so the factors that are the same everywhere join the change of base.
+  static term quick_exponential(term power) {
+    term scale = constant_like(power, 1.4426950408889634);
+    while (power->kind == term_kind::apply) {
+      const terms& x = power->operands;
+      const bool scales = power->op == operation::multiply || power->op == operation::divide;
+      if (power->op == operation::negate) {
+        scale = apply(operation::negate, {scale});
+        power = x[0];
+      } else if (scales && x[1]->levels == 0) {
+        scale = apply(power->op, {scale, x[1]});
+        power = x[0];
+      } else if (power->op == operation::multiply && x[0]->levels == 0) {
+        scale = scale * x[0];
+        power = x[1];
+      } else {
+        break;
+      }
+    }
+    return apply(operation::quick_exp2, {power * scale});
   }
 
   term through_view(const node& view, const terms& index) {
@@ -227,8 +251,11 @@ class formula_builder {
       inputs.push_back(
           convert(flatten(pool_, axes), how.wide ? element_type::i64 : element_type::i32));
     }
+    terms extras;
     for (const int extra : value.operands.part(1, value.operands.count()))
-      inputs.push_back(element(extra, {}));
+      extras.push_back(element(extra, probe.ranks() ? kept : terms()));
+    if (!probe.ranks()) inputs.append(extras);
+    if (probe.ranks() && !extras.empty()) inputs = probe.only_after(extras[0], extras[1], inputs);
     const term reduce = reduce_over(how, axes, inputs);
     const reducer steps(reduce);
     if (length == 0) return steps.finish(steps.start());

@@ -23,6 +23,11 @@ inline std::int64_t reduced_length(const graph& nodes, const node& reduce) {
   return length;
 }
 
+/// Whether a formula is too large to store, beside the largest array that it is made from.
+inline bool far_larger(std::int64_t size, std::int64_t footprint) {
+  return size > 16 * tiny_size && size > 2 * footprint;
+}
+
 class fusion {
  public:
   /// No fused formula has more than `most_leaves` arrays and numbers.
@@ -107,8 +112,7 @@ class fusion {
     const node& value = graph_[id];
     const auto axes = std::ranges::count_if(value.shape, [](std::int64_t n) { return n > 1; });
     const std::int64_t footprint = facts_[id].footprint;
-    return axes > 1 && value.size() > 16 * tiny_size && footprint > 1 &&
-           value.size() > 2 * footprint;
+    return axes > 1 && footprint > 1 && far_larger(value.size(), footprint);
   }
 
   /// Gathers what lies under `id`, and stores the operands that must not be computed inside it.
@@ -220,7 +224,10 @@ class fusion {
       if (each.is(node_kind::reduce)) use = use_of(use, id) | 1;
     }
     for (const int operand : each.operands) {
-      for (const int use : uses) {
+      // An index with a gather's own shape is read where the gather is.
+      const bool in_step = each.is(node_kind::gather) && !stored(id) &&
+                           operand != each.operands[0] && graph_[operand].shape == each.shape;
+      for (const int use : in_step ? facts_[id].uses : uses) {
         if (facts_[operand].uses.count() <= most_uses) facts_[operand].uses.include(use);
       }
     }

@@ -34,7 +34,10 @@ class launch_planner {
         add_phase(each, steps);
       } else {
         steps.push_back({.kind = plan_step_kind::opaque,
-                         .note = "a call outside the planner",
+                         .note = each.call[0] >= 0 ? "a call outside the planner"
+                                 : each.call[0] == static_cast<int>(library_call::sort)
+                                     ? "a merge sort"
+                                     : "CLBlast's matrix product",
                          .call = each.call,
                          .arguments = each.arguments});
       }

@@ -62,7 +62,8 @@ inline bool keeps_device_busy(const stage& joined) {
 
 /// `first` and `second` as one phase, if that is right and no slower.
 inline std::optional<stage> merged(const planning& context, const stage& first, stage second) {
-  if (first.kind != stage_kind::phase) return {};
+  if (first.kind != stage_kind::phase || first.work.on_demand() || second.work.on_demand())
+    return {};
   for (const takeover& each : second.takeovers) {
     if (first.writes.contains(each.from)) return {};
   }

@@ -150,14 +150,15 @@ class partition {
   }
 
   stage opaque_job(int id) {
-    stage job{.kind = stage_kind::opaque, .call = static_cast<int>(graph_[id].parameters[0])};
+    stage job{.kind = stage_kind::opaque, .call = graph_[id].parameters};
     for (const int operand : graph_[id].operands) {
       job.arguments.push_back(array_of_[operand]);
       job.reads.include(array_of_[operand]);
     }
     for (const int result : users_of(id, node_kind::result)) {
       int& argument = job.arguments[graph_[result].parameters[0]];
-      job.takeovers.push_back({array_of_[result], argument});
+      if (!graph_[graph_[result].operands[1]].is(node_kind::undefined))
+        job.takeovers.push_back({array_of_[result], argument});
       job.writes.push_back(argument = array_of_[result]);
     }
     return job;

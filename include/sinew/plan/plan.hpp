@@ -43,7 +43,7 @@ struct plan_step {
   /// copy the values across if the number was odd.
   list<plan_step> settle{};
 
-  int call = 0;
+  words call{};
   list<int> arguments{};
 };
 

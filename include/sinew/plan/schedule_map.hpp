@@ -43,6 +43,16 @@ inline int power_of_two_below(std::int64_t n) {
       std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(n, 1, 1 << 20))));
 }
 
+/// The size of the fewest equal parts of `n` that are at most `most`.
+inline int even_share(std::int64_t n, std::int64_t most) {
+  return static_cast<int>(divide_up(n, divide_up(n, most)));
+}
+
+inline int knob(const char* name, int usual) {
+  const char* text = std::getenv(name);
+  return text ? std::atoi(text) : usual;
+}
+
 inline int usual_group(const device_traits& traits) {
   return power_of_two_below(
       std::min(tuning::gpu_group * (traits.cooperative ? 2 : 1), traits.max_group_size));

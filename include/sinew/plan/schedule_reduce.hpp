@@ -49,8 +49,8 @@ inline void unroll_short_axes(schedule_choice& choice, const nest_analysis& nest
 /// Shortens the chains of additions on `plan`, whose group takes `turns` tiles.
 inline void add_blocks(axis_schedule& plan, std::int64_t turns) {
   plan.blocks.clear();
-  if (turns <= 2 * tuning::sum_block) return;
-  plan.blocks = {tuning::sum_block, tuning::sum_block};
+  if (turns <= 2 * (plan.chain != 0 ? plan.chain : tuning::sum_block)) return;
+  plan.blocks = plan.chain != 0 ? words{plan.chain} : words{tuning::sum_block, tuning::sum_block};
   while (turns > 2 * tuning::sum_block * product(plan.blocks))
     plan.blocks.push_back(tuning::sum_block);
 }
@@ -68,6 +68,14 @@ inline void finish_reductions(schedule& inner, const nest_analysis& nests) {
       if (how.drifts()) add_blocks(plan, plan.tiles());
     }
   }
+}
+
+/// The parts that a long reduction of `points` in all is split into, if the grid has too few.
+inline std::int64_t parts_for_cpu(const schedule_choice& choice, std::int64_t points,
+                                  const device_traits& traits) {
+  return std::max<std::int64_t>(
+      1, std::min(traits.compute_units * tuning::chunks_per_core, points / tuning::smallest_chunk) /
+             choice.groups());
 }
 
 class reduce_scheduler {
@@ -104,9 +112,6 @@ class reduce_scheduler {
   }
 
  private:
-  /// A ranking merges slowly, so few lanes share one.
-  static constexpr int most_ranking_lanes = 32;
-
   /// The reduced axis runs through memory: a row's lanes read it side by side.
   void rows_on_gpu(term fast) {
     const int group = usual_group(traits_);
@@ -120,7 +125,7 @@ class reduce_scheduler {
     row.lanes = rows == 1 ? group
                           : std::clamp(power_of_two_above(divide_up(vectors, loads)),
                                        std::min(group, 4), group);
-    if (ranks_) row.lanes = std::min(row.lanes, most_ranking_lanes);
+    if (ranks_) row.lanes = std::min(row.lanes, tuning::most_ranking_lanes);
     if (large_ && !ranks_) {
       row.unroll =
           static_cast<int>(std::min<std::int64_t>(divide_up(vectors, row.lanes), most_loads));
@@ -133,7 +138,8 @@ class reduce_scheduler {
     if (nested) {
       axis_schedule& outer = choice_.of_inner(path_[0]);
       outer.lane_stride = row.lanes;
-      outer.lanes = ranks_ ? std::min(group / row.lanes, most_ranking_lanes) : group / row.lanes;
+      outer.lanes =
+          ranks_ ? std::min(group / row.lanes, tuning::most_ranking_lanes) : group / row.lanes;
       choice_.group_size *= outer.lanes;
     }
     inner_lanes_ = {.lanes = choice_.group_size};
@@ -167,7 +173,7 @@ class reduce_scheduler {
     row.lane_stride = column.lanes;
     row.lanes = plenty ? 1 : power_of_two_below(group * 5 / 4 / column.lanes);
     while (row.lanes * column.lanes > traits_.max_group_size ||
-           (ranks_ && row.lanes > most_ranking_lanes))
+           (ranks_ && row.lanes > tuning::most_ranking_lanes))
       row.lanes /= 2;
     if (large_ && !ranks_) {
       row.unroll = column.vector > 2 ? tuning::column_vector_loads : tuning::column_scalar_loads;
@@ -202,8 +208,7 @@ class reduce_scheduler {
     column.vector = tuning::cpu_vector;
     if (large_ && !ranks_) {
       const std::int64_t vectors = divide_up(extent_of(fast), column.vector);
-      column.unroll =
-          static_cast<int>(divide_up(vectors, divide_up(vectors, tuning::cpu_column_vectors)));
+      column.unroll = even_share(vectors, tuning::cpu_column_vectors);
     }
     chunk_for_cpu(choice_, nests_.operations, traits_);
   }
@@ -214,7 +219,8 @@ class reduce_scheduler {
       const terms axes = long_axes(each, grid_, choice_);
       if (axes.empty() || path_.contains(axes[0])) continue;
       axis_schedule& plan = choice_.of_inner(axes[0]);
-      plan.lanes = ranks_ ? std::min(inner_lanes_.lanes, most_ranking_lanes) : inner_lanes_.lanes;
+      plan.lanes =
+          ranks_ ? std::min(inner_lanes_.lanes, tuning::most_ranking_lanes) : inner_lanes_.lanes;
       plan.lane_stride = inner_lanes_.lane_stride;
       if (!traits_.gpu_schedules && !ranks_) plan.vector = tuning::cpu_vector;
     }
@@ -225,9 +231,7 @@ class reduce_scheduler {
     const std::int64_t groups = choice_.groups();
     const std::int64_t units = traits_.compute_units;
     if (!traits_.gpu_schedules) {
-      const std::int64_t work = length_ * (points_of(grid_) / groups);
-      choice_.parts = std::max<std::int64_t>(
-          1, std::min(units * tuning::chunks_per_core / groups, work / tuning::smallest_chunk));
+      choice_.parts = parts_for_cpu(choice_, length_ * points_of(grid_), traits_);
       return;
     }
     // Many short waves of groups end more evenly than one long one, but each part leaves a state

@@ -34,8 +34,8 @@ struct stage {
   bool stops = false;        ///< the body may lower the limit
   bool conditional = false;
 
-  /// An opaque call, and the array for each of its arguments.
-  int call = 0;
+  /// An opaque call with its settings, and the array for each of its arguments.
+  words call{};
   list<int> arguments{};
 };
 

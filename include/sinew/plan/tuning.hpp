@@ -12,6 +12,13 @@ inline constexpr int most_unrolled = 64;
 /// Chains of this many float additions stay within about 2e-7.
 inline constexpr std::int64_t sum_block = 16;
 
+/// A tile pays for its barriers, and for its longer build, from this many points.
+inline constexpr std::int64_t tiled_work = 1 << 19;
+/// A tile's sums run this long before they restart, since each level of blocks takes registers.
+inline constexpr std::int64_t tile_chain = 64;
+/// The most outputs that one work-item keeps for each point of a tile.
+inline constexpr int most_held = 24;
+
 // On a GPU.
 inline constexpr int gpu_group = 256;
 /// Elements of 4 bytes in the widest load.
@@ -33,6 +40,20 @@ inline constexpr int aligned_patch = 32;
 inline constexpr int unaligned_patch = 128;
 /// Rounds of groups after which the idle end of the last one no longer shows.
 inline constexpr std::int64_t waves = 8;
+
+/// A ranking merges slowly, so few lanes share one.
+inline constexpr int most_ranking_lanes = 32;
+
+/// The lanes of a tile along one axis, and the most elements that each takes along it.
+inline constexpr int tile_group = 128;
+inline constexpr int tile_unroll = 8;
+/// The registers that a tile's sums and operands may take. More would leave a unit too few groups.
+inline constexpr int tile_registers = 96;
+inline constexpr int staged_bytes = 24 << 10;
+/// Groups for each unit that a split tile aims at, and the turns that make a part worth its state.
+inline constexpr int tile_waves = 32;
+inline constexpr std::int64_t shortest_part = 256;
+inline constexpr std::int64_t most_state_bytes = 64 << 20;
 
 // On a CPU.
 inline constexpr int cpu_vector = 16;

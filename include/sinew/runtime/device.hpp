@@ -32,6 +32,16 @@ struct launch_range {
   std::array<std::size_t, 3> local{1, 1, 1};
 };
 
+/// An m x k matrix times a k x n one. A transposed operand lies in memory column by column.
+struct product_shape {
+  bool is_double = false;
+  std::size_t m = 0;
+  std::size_t n = 0;
+  std::size_t k = 0;
+  bool a_transposed = false;
+  bool b_transposed = false;
+};
+
 /// Commands run in the order they are given. Every member may be called from any thread.
 class device {
  public:
@@ -69,6 +79,9 @@ class device {
   /// thousands of launches ahead. An empty range launches nothing.
   void launch(compiled_kernel& kernel, std::span<const launch_argument> arguments,
               const launch_range& range);
+  /// By CLBlast. No extent may be 0.
+  void multiply(const product_shape& shape, const buffer& a, const buffer& b,
+                const buffer& product);
   /// Bounds the queue: marks this point, and waits for the point marked before it.
   void throttle();
   void finish();

@@ -108,6 +108,8 @@ inline std::string device_text(cl_device_id id, cl_device_info property) {
                           ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) == CL_DEVICE_TYPE_CPU;
   traits.orders_groups = traits.ptx_level >= 70 || plain_cpu;
   traits.compute_units = info.compute_units;
+  if (device_property<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) < 16)
+    traits.vector_registers = 8;
   traits.max_group_size = info.max_group_size;
   traits.local_memory_bytes = info.local_memory_bytes;
   traits.max_argument_bytes =

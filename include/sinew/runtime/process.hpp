@@ -49,6 +49,7 @@ struct process_state {
   std::atomic<bool> watching_for_fork = false;
   std::atomic<device*> current = nullptr;
 
+  std::mutex blas;   ///< CLBlast's caches are not safe for threads.
   std::mutex mutex;  ///< Guards what follows.
   std::vector<device*> opened;
   trace* timeline = nullptr;

@@ -1,6 +1,7 @@
 // Every definition of the runtime.
 #pragma once
 
+#include "sinew/runtime/blas.ipp"
 #include "sinew/runtime/device.ipp"
 #include "sinew/runtime/devices.ipp"
 #include "sinew/runtime/interop.ipp"

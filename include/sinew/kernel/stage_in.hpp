@@ -1,0 +1,137 @@
+// Staging: a group computes a tile of a term into local memory, each lane a share of it.
+#pragma once
+
+#include "sinew/kernel/binder.hpp"
+
+namespace sinew::detail {
+
+class stage_in {
+ public:
+  /// `turning` is the axis whose loop the tile is for, and `outer` binds the axes around that.
+  stage_in(lowering_state& state, const staging& wanted, const binding& turning,
+           const instance& outer)
+      : state_(state), wanted_(wanted), made_{wanted.source}, tiles_{turning} {
+    for (const term each : all_under({wanted.source})) {
+      if (each->kind != term_kind::axis || each == turning.axis) continue;
+      const binding* bound = each->value < turning.axis->value ? &outer.at(each->value) : nullptr;
+      if (bound == nullptr ||
+          (bound->lanes == 1 && bound->span == extent_of(each) && bound->origin == state.zero())) {
+        whole_.push_back(each);
+      } else {
+        tiles_.push_back(*bound);
+      }
+    }
+    lay_out();
+  }
+
+  /// Writes the code. The caller announces the reads that follow.
+  staged_term run() {
+    list<binding> others = tiles_;
+    others.erase_if([&](const binding& each) { return each.axis == along().axis; });
+    words spans;
+    for (const binding& each : others) spans.push_back(each.span);
+    const std::int64_t width = along().span % wanted_.width == 0 ? wanted_.width : 1;
+    const std::int64_t columns = along().span / width;
+    const std::int64_t across =
+        columns >= state_.group_size
+            ? state_.group_size
+            : std::max(std::gcd<std::int64_t>(columns, state_.group_size),
+                       product(spans) == 1 ? state_.group_size : std::int64_t{1});
+    const auto below = [&](term index, std::int64_t end) {
+      return is_less(index, index_constant(state_.pool(), end));
+    };
+
+    for (std::int64_t rows_done = 0; rows_done < product(spans);
+         rows_done += state_.group_size / across) {
+      const term row = quotient(state_.local_id, across) + amount(rows_done);
+      instance where;
+      term rest = row;
+      for (int a = others.count() - 1; a >= 0; --a) {
+        where.bindings.push_back(placed(others[a], a == 0 ? rest : modulo(rest, spans[a]), 1, 0));
+        rest = quotient(rest, spans[a]);
+      }
+      for (std::int64_t done = 0; done < columns; done += across) {
+        const term column = modulo(state_.local_id, across) + amount(done);
+        for (std::int64_t i = 0; i < width; ++i) {
+          where.bindings.push_back(placed(along(), column, width, i));
+          add_stores(where, below(row, product(spans)) & below(column, columns));
+          where.bindings.pop_back();
+        }
+      }
+    }
+    // The loads are under way while the group waits for the last tile's readers.
+    for (const instruction& each : stores_) state_.code.compute(each.x[1]);
+    state_.code.share(made_.array, true);
+    for (const instruction& each : stores_) state_.code.add(each);
+    return made_;
+  }
+
+ private:
+  /// Elements of 4 bytes in one wide read.
+  static constexpr std::int64_t wide = 4;
+
+  [[nodiscard]] const binding& along() const {
+    const auto* found = std::ranges::find(tiles_, wanted_.along, &binding::axis);
+    return found == tiles_.end() ? tiles_[0] : *found;
+  }
+
+  /// The turning axis is outermost, so that what a lane reads in one turn lies side by side.
+  void lay_out() {
+    for (const binding& each : tiles_) made_.axes.push_back(each.axis);
+    made_.tiled = tiles_.count();
+    made_.axes.append(whole_);
+    made_.strides = words::filled(made_.axes.count(), 0);
+    std::int64_t stride = 1;
+    for (int a = made_.axes.count() - 1; a >= 0; --a) {
+      if (a < made_.tiled && stride > 2) stride = divide_up(stride, wide) * wide;
+      // Lanes that write down a column must not all meet in one bank.
+      if (a == 0 && made_.tiled > 1 && &along() == tiles_.begin() && stride % (2 * wide) == 0)
+        stride += wide;
+      made_.strides[a] = stride;
+      stride *= a < made_.tiled ? tiles_[a].span : extent_of(made_.axes[a]);
+    }
+    made_.array = add_array(state_.arrays, wanted_.source->type, stride, memory_space::local);
+  }
+
+  /// Element `i` of run `at` in `tile`. Past the end of the axis, the last run stands in.
+  [[nodiscard]] binding placed(const binding& tile, term at, std::int64_t width,
+                               std::int64_t i) const {
+    const amount runs(extent_of(tile.axis) / width, extent_of(tile.axis) <= small_extent);
+    const term first = width == 1 ? tile.origin : divide_terms(tile.origin, width).first;
+    return {
+        .axis = tile.axis,
+        .index = lesser(first + at, index_constant(state_.pool(), runs + -1)) * width + amount(i),
+        .mask = state_.always(),
+        .offset = at * width + amount(i)};
+  }
+
+  /// For each element of the whole axes.
+  void add_stores(const instance& at, term condition) {
+    for (std::int64_t element = 0; element < points_of(whole_); ++element) {
+      instance where = at;
+      std::int64_t rest = element;
+      for (const term each : whole_) {
+        const term index = index_constant(state_.pool(), rest % extent_of(each));
+        where.bindings.push_back(
+            {.axis = each, .index = index, .mask = state_.always(), .offset = index});
+        rest /= extent_of(each);
+      }
+      linear position;
+      for (int a = 0; a < made_.axes.count(); ++a)
+        position.add(where.at(made_.axes[a]->value).offset, made_.strides[a]);
+      stores_.push_back(
+          {.kind = instruction_kind::store,
+           .x = {position.build(state_.pool()), binder(state_, where)(wanted_.source), condition},
+           .array = made_.array});
+    }
+  }
+
+  lowering_state& state_;
+  const staging& wanted_;
+  staged_term made_;
+  list<binding> tiles_;
+  terms whole_;
+  list<instruction> stores_;
+};
+
+}  // namespace sinew::detail

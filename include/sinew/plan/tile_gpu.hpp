@@ -1,0 +1,309 @@
+// The tile schedule on a GPU: each work-item keeps several outputs in registers, and the group
+// shares their operands through local memory.
+#pragma once
+
+#include "sinew/plan/collapse.hpp"
+#include "sinew/plan/schedule_reduce.hpp"
+#include "sinew/plan/tile_shape.hpp"
+
+namespace sinew::detail {
+
+/// Makes one axis of the turning axes, and one of the grid axes that index the same operands. A
+/// convolution is then a matrix product, whose divisions are paid only when a tile is staged.
+inline void join_for_tiles(const tile_shape& shape, terms& grid, phase& work) {
+  for (int last = grid.count() - 1; last > 0; --last) {
+    terms alike = grid;
+    terms others = grid.part(0, last);
+    const auto matches = [&](term each) {
+      return shape.signature(each) == shape.signature(grid[last]) &&
+             shape.shares_reduction(each) == shape.shares_reduction(grid[last]);
+    };
+    alike.truncate(last + 1);
+    alike.erase_if([&](term each) { return !matches(each); });
+    others.erase_if(matches);
+    const int at = others.count();
+    others.append(alike);
+    others.append(grid.part(last + 1, grid.count()));
+    if (alike.count() < 2 || !shape.shares(grid[last]) ||
+        !join_grid_axes(others, at, work, true, alike.count()))
+      continue;
+    grid = others;
+    last = at;
+  }
+  const int count = shape.turning.count();
+  rewriter rule([&](term each, rewriter& inner) {
+    if (count == 1 || each->kind != term_kind::reduce || axes_of(each) != axes_of(shape.core))
+      return term();
+    terms axes = axes_of(each);
+    terms inputs = inner(inputs_of(each));
+    join_axes(axes, axes.count() - count, inputs, true, count);
+    return reduce_over(each->how, axes, inputs);
+  });
+  rewrite(work, rule);
+}
+
+class gpu_tiler {
+ public:
+  gpu_tiler(schedule_choice& choice, const tile_shape& shape, const nest_analysis& nests,
+            const terms& grid, const device_traits& traits)
+      : choice_(choice),
+        shape_(shape),
+        nests_(nests),
+        grid_(grid),
+        traits_(traits),
+        turning_(shape.turning.back()) {}
+
+  void run() {
+    for (const term each : shape_.outer) {
+      if (!shape_.shares(each) && shape_.shares_reduction(each) == false) continue;
+      (extent_of(each) <= small_extent || shape_.shares_reduction(each) ? held_ : laned_)
+          .push_back(each);
+    }
+    laned_.sort_by([](term each) { return -extent_of(each); });
+    laned_.truncate(2);
+    hold();
+    choice_.of_inner(turning_) = {.axis = turning_, .chain = tuning::tile_chain};
+    if (laned_.count() == 2) {
+      spread_two();
+    } else {
+      spread_one();
+    }
+    stage();
+    finish_reductions(choice_.inner, nests_);
+    choose_parts();
+  }
+
+ private:
+  axis_schedule& plan_of(term each) {
+    return grid_.contains(each) ? choice_.of_grid(each) : choice_.of_inner(each);
+  }
+
+  [[nodiscard]] int most_lanes(int wanted) const {
+    return power_of_two_below(std::min(wanted, traits_.max_group_size));
+  }
+
+  /// Sums in blocks keep a second copy of their state.
+  [[nodiscard]] int state_copies() const {
+    return reducer(shape_.core).drifts() && extent_of(turning_) > 2 * tuning::tile_chain ? 2 : 1;
+  }
+
+  /// The long reduction around all the others can give its parts to several groups.
+  [[nodiscard]] term splittable() const {
+    const bool nested = shape_.outer.count() > grid_.count();
+    if (shape_.divisible && (!nested || extent_of(turning_) >= extent_of(shape_.outer.back())))
+      return turning_;
+    return nested ? shape_.outer[grid_.count()] : term();
+  }
+
+  [[nodiscard]] bool leaves_units_idle() const {
+    const term along = splittable();
+    const std::int64_t parts =
+        along ? extent_of(along) / (along == turning_ ? tuning::shortest_part
+                                                      : schedule_of(choice_.inner, along).tile())
+              : 1;
+    return choice_.groups() * std::max<std::int64_t>(parts, 1) <
+           std::int64_t{2} * traits_.compute_units;
+  }
+
+  /// Short axes, and those whose points share a reduction, stay within a work-item.
+  void hold() {
+    for (int a = held_.count() - 1; a >= 0; --a) {
+      const std::int64_t extent = extent_of(held_[a]);
+      const std::int64_t room =
+          std::max((laned_.count() == 2 ? tuning::most_held / 4 : tuning::most_held) / copies_, 1);
+      axis_schedule& plan = plan_of(held_[a]);
+      plan.unroll = even_share(extent, room);
+      plan.exact = plan.once = false;
+      if (grid_.contains(plan.axis)) plan.once = true;
+      if (plan.unroll == extent) plan = unrolled(plan.axis);
+      copies_ *= plan.unroll;
+    }
+  }
+
+  /// Lanes take the one long axis, and what it leaves of them take turns.
+  void spread_one() {
+    const int group = most_lanes(knob("G1", tuning::tile_group));
+    if (!laned_.empty()) {
+      axis_schedule& plan = plan_of(laned_[0]);
+      const std::int64_t registers =
+          shape_.held_operands(plan.axis) +
+          std::int64_t{copies_} * (shape_.states * state_copies() + shape_.outer_states);
+      const bool own_operands = shape_.signature(plan.axis) != 0;
+      plan.unroll = power_of_two_below(std::min<std::int64_t>(
+          knob("R1", tuning::tile_registers) / registers,
+          own_operands || shape_.ranks ? knob("UR", 2) : knob("U1", tuning::tile_unroll)));
+      for (;; plan.unroll /= 2) {
+        plan.lanes =
+            std::min(group, power_of_two_above(divide_up(extent_of(plan.axis), plan.unroll)));
+        if (plan.unroll == 1 || (!leaves_units_idle() && (shape_.divisible || plan.lanes == group)))
+          break;
+      }
+      choice_.group_size = plan.lanes;
+    }
+    if (!shape_.divisible || choice_.group_size == group) return;
+    axis_schedule& turns = choice_.of_inner(turning_);
+    turns.lanes = std::min(group / choice_.group_size,
+                           power_of_two_below(extent_of(turning_) / small_extent));
+    if (shape_.ranks) turns.lanes = std::min(turns.lanes, tuning::most_ranking_lanes);
+    turns.peel = turns.lanes > 1;
+    choice_.group_size *= turns.lanes;
+    if (!laned_.empty()) plan_of(laned_[0]).lane_stride = turns.lanes;
+  }
+
+  /// Each work-item takes a patch of two axes, and reads a few neighbours of each at a time.
+  void spread_two() {
+    // Neighbouring lanes take a reduced axis, to merge within a warp, or else the one that is
+    // stored.
+    term fast = nests_.fastest(laned_);
+    for (const access& each : nests_.accesses) {
+      for (const term along : each.writes ? laned_ : terms()) {
+        if (each.axes.contains(along) && stride_along(each.position, along) == 1) fast = along;
+      }
+    }
+    for (const term each : laned_) fast = grid_.contains(each) ? fast : each;
+    (void)plan_of(laned_[0]), (void)plan_of(laned_[1]);
+    axis_schedule& across = plan_of(fast);
+    axis_schedule& down = plan_of(laned_[0] == fast ? laned_[1] : laned_[0]);
+    const int group = most_lanes(knob("G2", 2 * tuning::tile_group));
+    across.unroll = down.unroll = tuning::tile_unroll;
+    const auto registers = [&] {
+      return down.unroll *
+             (across.unroll * shape_.states * state_copies() + copies_ * shape_.outer_states);
+    };
+    const auto shrink = [&] {
+      (down.unroll >= across.unroll || registers() > across.unroll * down.unroll * 2 * shape_.states
+           ? down.unroll > 1 ? down : across
+           : across)
+          .unroll /= 2;
+    };
+    while (registers() > knob("R2", tuning::tile_registers) && down.unroll * across.unroll > 1)
+      shrink();
+    for (;; shrink()) {
+      share_lanes(across, down, group);
+      if (down.unroll * across.unroll <= 4 || !leaves_units_idle()) break;
+    }
+    down.lane_stride = across.lanes;
+    choice_.group_size = across.lanes * down.lanes;
+    for (axis_schedule* each : {&across, &down})
+      each->run = std::min(each->unroll, tuning::gpu_vector);
+  }
+
+  /// A square of lanes, unless one side is short enough to be covered with few to spare.
+  void share_lanes(axis_schedule& across, axis_schedule& down, int group) const {
+    const auto needed = [](const axis_schedule& each) {
+      return divide_up(extent_of(each.axis), each.unroll);
+    };
+    const int side = std::min(group, knob("SIDE", 16));
+    if (shape_.ranks && !grid_.contains(across.axis)) {
+      across.lanes = 1;
+      down.lanes = std::min(std::max(group / 2, 1), power_of_two_above(needed(down)));
+    } else if (needed(down) < side && group >= tuning::tile_group) {
+      down.lanes = static_cast<int>(needed(down));
+      across.lanes =
+          std::min(power_of_two_below(group / down.lanes), power_of_two_above(needed(across)));
+    } else {
+      across.lanes = std::min(side, power_of_two_above(needed(across)));
+      down.lanes = std::min(group / across.lanes, power_of_two_above(needed(down)));
+    }
+  }
+
+  /// Stages what lanes share, and what they would otherwise read far apart.
+  void stage() {
+    const auto missed = [&](term each) {
+      return std::ranges::any_of(laned_, [&](term along) { return !varies_with(each, along); });
+    };
+    const bool lanes_turn = choice_.of_inner(turning_).lanes > 1;
+    const terms sources = shape_.operands([&](term each) {
+      if (elements_a_turn(each) > tuning::staged_bytes / 8) return false;
+      return missed(each) ||
+             (!lanes_turn && each->kind == term_kind::load && fastest_in(each) == turning_);
+    });
+    list<staging> staged;
+    std::int64_t bytes = 1;
+    for (const term each : sources) {
+      const term along = fastest_in(each);
+      const bool aligned = extent_of(along) % tuning::gpu_vector == 0 &&
+                           std::ranges::all_of(loads_under({each}), [&](term load) {
+                             const linear position(load->operands[0]);
+                             return position.coefficient_of(along) == 1 &&
+                                    linear(add_scaled(load->operands[0], along, -1)).divisor() %
+                                            tuning::gpu_vector ==
+                                        0;
+                           });
+      staged.push_back(
+          {each, along,
+           aligned && laned_.count() + shape_.signature(laned_.empty() ? turning_ : laned_[0]) > 1
+               ? tuning::gpu_vector
+               : 1});
+      bytes += (elements_a_turn(each) + 3) * bytes_of(each->type);
+    }
+    axis_schedule& turns = choice_.of_inner(turning_);
+    turns.staged = staged;
+    turns.staged_turns =
+        std::min({power_of_two_below(std::min<std::int64_t>(knob("SB", tuning::staged_bytes),
+                                                            traits_.local_memory_bytes / 2) /
+                                     bytes / turns.lanes),
+                  power_of_two_above(turns.tiles()),
+                  std::max(knob("ST", 2) * choice_.group_size / turns.lanes, 4)});
+  }
+
+  std::int64_t elements_a_turn(term source) {
+    std::int64_t elements = 1;
+    for (const term each : free_axes(source)) {
+      if (each != turning_)
+        elements *= shape_.outer.contains(each) ? plan_of(each).tile() : extent_of(each);
+    }
+    return elements;
+  }
+
+  /// The tiled axis along which the loads of `source` are nearest to contiguous. Ties go to an
+  /// outer one, since a joined turning axis runs on for only a few elements.
+  term fastest_in(term source) {
+    term best = turning_;
+    const term position = loads_under({source}).back()->operands[0];
+    std::int64_t least = stride_along(position, turning_);
+    const bool divided = linear(position).coefficient_of(turning_) == 0;
+    for (const term each : free_axes(source)) {
+      const std::int64_t stride = stride_along(position, each);
+      if (shape_.outer.contains(each) && !plan_of(each).exact && plan_of(each).tile() > 1 &&
+          stride > 0 && (stride <= least || divided))
+        best = each, least = stride;
+    }
+    return best;
+  }
+
+  /// Many more groups than units, so that the last few do not run alone.
+  void choose_parts() {
+    const term along = splittable();
+    if (!along) return;
+    const axis_schedule& plan = choice_.of_inner(along);
+    // Each part of a ranking starts with a list that nearly every element gets into.
+    const std::int64_t wanted = std::int64_t{traits_.compute_units} *
+                                (shape_.ranks ? knob("WR", 4) : knob("W", tuning::tile_waves));
+    const std::int64_t state_bytes =
+        points_of(grid_) * 4 *
+        (along == turning_ ? shape_.states : std::max(shape_.outer_states, shape_.states));
+    const std::int64_t longest =
+        along == turning_
+            ? plan.tiles() / std::max(choice_.groups() * plan.tiles() / tuning::shortest_part <
+                                              traits_.compute_units
+                                          ? tuning::shortest_part / 4
+                                          : tuning::shortest_part,
+                                      plan.staged_turns)
+            : plan.tiles();
+    choice_.parts = std::max<std::int64_t>(
+        std::min({wanted / choice_.groups(), longest, tuning::most_state_bytes / state_bytes}), 1);
+  }
+
+  schedule_choice& choice_;
+  const tile_shape& shape_;
+  const nest_analysis& nests_;
+  const terms& grid_;
+  const device_traits& traits_;
+  term turning_;
+  terms held_;      ///< the outer axes that are only unrolled
+  terms laned_;     ///< those that lanes share out too, the longest first
+  int copies_ = 1;  ///< of the formula, by `held_`
+};
+
+}  // namespace sinew::detail

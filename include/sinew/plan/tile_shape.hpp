@@ -1,0 +1,162 @@
+// Finding work to tile: a long reduction whose operands are each broadcast along some other axis,
+// as in formulas over pairs, products and convolutions.
+#pragma once
+
+#include <optional>
+
+#include "sinew/kernel/reducer.hpp"
+#include "sinew/plan/fusion.hpp"
+#include "sinew/plan/nests.hpp"
+#include "sinew/plan/stage.hpp"
+#include "sinew/plan/tuning.hpp"
+
+namespace sinew::detail {
+
+inline bool varies_with(term value, term along) { return (value->levels & along->levels) != 0; }
+
+/// The axes that `value`, which holds no reduction, depends on, outermost first.
+inline terms free_axes(term value) {
+  terms axes = all_under({value});
+  axes.erase_if([](term each) { return each->kind != term_kind::axis; });
+  axes.sort_by([](term each) { return each->value; });
+  return axes;
+}
+
+class tile_shape {
+ public:
+  term core;       ///< the innermost long reduction
+  terms turning;   ///< its last axes, which every output walks through in the same order
+  terms outer;     ///< the axes around those: the grid's, and reduced ones
+  terms loads;     ///< those that vary with `turning`
+  terms bodies;    ///< the inputs of `core` and of the reductions that share its loop
+  int states = 0;  ///< the words of state that those keep for each point of `outer`
+  /// The same for the reductions around them.
+  int outer_states = 0;
+  bool ranks = false;
+  /// `turning` may be shared out. Otherwise its order depends on its extent alone, since the plan
+  /// may compute the same sum in another kernel, and must get the same bits.
+  bool divisible = false;
+
+  static std::optional<tile_shape> find(const phase& work, const terms& grid) {
+    const nest_analysis nests(work, grid);
+    if (nests.heaviest().points() < tuning::tiled_work) return {};
+    tile_shape found;
+    std::int64_t most = 0;
+    for (const nest& each : nests.nests) {
+      if (!each.reduce && each.points() > points_of(grid) * max_register_k) return {};
+      if (!each.reduce || each.points() <= most) continue;
+      const terms last = turning_axes(each.reduce);
+      if (points_of(last) <= small_extent) continue;
+      most = each.points();
+      found.core = each.reduce;
+      found.turning = last;
+      found.outer = each.axes.part(0, each.axes.count() - last.count());
+    }
+    if (!found.core || found.outer.empty() || common_prefix(found.outer, grid) < grid.count())
+      return {};
+    terms path = found.outer;
+    path.append(found.turning);
+    for (int a = 1; a < path.count(); ++a) {
+      if (path[a]->value <= path[a - 1]->value) return {};
+    }
+    found.describe(nests, grid);
+    // Some load must vary, and each must serve several points.
+    for (const term each : found.loads) {
+      if (2 * points_of(free_axes(each)) > nests.heaviest().points()) return {};
+    }
+    if (found.loads.empty()) return {};
+    return found;
+  }
+
+  /// A bit for each of `loads` that varies with `along`.
+  [[nodiscard]] std::uint64_t signature(term along) const { return signature_in(loads, along); }
+
+  /// Whether two points that differ along `along` share any load.
+  [[nodiscard]] bool shares(term along) const {
+    return std::ranges::any_of(loads, [&](term each) { return !varies_with(each, along); });
+  }
+
+  /// Whether points along `along` share a reduction, which only one work-item's registers can do.
+  [[nodiscard]] bool shares_reduction(term along) const {
+    return !varies_with(core, along) && !axes_of(core).contains(along)
+               ? true
+               : std::ranges::any_of(all_under(bodies), [&](term each) {
+                   return each->kind == term_kind::reduce &&
+                          (each->levels & levels_of(turning)) != 0 && !varies_with(each, along);
+                 });
+  }
+
+  /// The registers that hold what stays the same while `turning` turns, for one point of `along`.
+  [[nodiscard]] std::int64_t held_operands(term along) const {
+    std::int64_t all = 0;
+    for (const term each : loads_under(bodies)) {
+      if (loads.contains(each) || !varies_with(each, along)) continue;
+      terms inner = free_axes(each);
+      inner.erase_if([&](term a) { return a->value < turning[0]->value; });
+      all += points_of(inner) * divide_up(bytes_of(each->type), 4);
+    }
+    return all;
+  }
+
+  /// The largest terms in the loop that hold no reduction, and for which `wanted` holds.
+  [[nodiscard]] terms operands(const callback<bool(term)>& wanted) const {
+    terms found;
+    term_table<int> seen;
+    const auto visit = [&](const auto& self, term each) -> void {
+      if (std::exchange(seen[each], 1) == 1 || (each->levels & (~0U << turning[0]->value)) == 0)
+        return;
+      const bool loaded = !each->reduces && each->type != element_type::index &&
+                          (each->levels & levels_of(turning)) != 0 && !loads_under({each}).empty();
+      if (loaded && wanted(each)) return (void)found.push_back(each);
+      for (const term operand : each->operands) self(self, operand);
+    };
+    for (const term each : bodies) visit(visit, each);
+    return found;
+  }
+
+ private:
+  static std::uint64_t signature_in(const terms& all, term along) {
+    std::uint64_t bits = 0;
+    for (int i = 0; i < all.count(); ++i)
+      bits |= std::uint64_t{varies_with(all[i], along)} << i % 64;
+    return bits;
+  }
+
+  /// The last axis of `reduce`, and those before it that index the same operands.
+  static terms turning_axes(term reduce) {
+    const terms all = loads_under(inputs_of(reduce));
+    const terms axes = axes_of(reduce);
+    int first = axes.count() - 1;
+    while (first > 0 && (signature_in(all, axes[first - 1]) & signature_in(all, axes.back())) != 0)
+      --first;
+    return axes.part(first, axes.count());
+  }
+
+  void describe(const nest_analysis& nests, const terms& grid) {
+    terms counted;
+    for (const nest& each : nests.nests) {
+      if (!each.reduce || counted.contains(each.reduce)) continue;
+      counted.push_back(each.reduce);
+      const reducer how(each.reduce);
+      const int words =
+          how.start().count() * static_cast<int>(divide_up(bytes_of(each.reduce->type), 4));
+      ranks |= how.ranks();
+      if (axes_of(each.reduce) == axes_of(core)) {
+        bodies.append(how.inputs());
+        states += words;
+      } else if (outer.contains(each.reduce->operands[0])) {
+        outer_states += words;
+      }
+    }
+    std::int64_t footprint = 0;
+    for (const term each : loads_under(bodies)) {
+      if ((each->levels & levels_of(turning)) != 0) loads.push_back(each);
+      footprint =
+          std::max(footprint, nest_analysis::footprint({0, each->operands[0], free_axes(each)}));
+    }
+    const bool nested = outer.count() + turning.count() > grid.count() + core->how.axes;
+    divisible = !nested && !far_larger(points_of(grid), footprint);
+  }
+};
+
+}  // namespace sinew::detail

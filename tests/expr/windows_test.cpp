@@ -1,0 +1,36 @@
+#include "support/expect.hpp"
+
+using namespace sinew;
+using namespace sinew::test;
+
+TEST_CASE("pad fills, repeats or wraps", "[oclgrind]") {
+  const vector<int> v{1, 2, 3};
+  const matrix<int> m{{1, 2}, {3, 4}};
+  together([&](expectations& expect) {
+    expect(pad<0>(v, 1, 2), {0, 1, 2, 3, 0, 0});
+    expect(pad<0>(v, 2, 1, border::clamp), {1, 1, 1, 2, 3, 3});
+    expect(pad<0>(v, 4, 4, border::wrap), {3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1});
+    expect(pad<0, -1>(m, {1, 0}, {0, 1}, border::constant(9)), {9, 9, 9, 1, 2, 9, 3, 4, 9});
+    expect(pad<0>(vector<int>(), 1, 1, border::constant(5)), {5, 5});
+  });
+  CHECK_THROWS_WITH(pad<0>(v, -1, 0), ContainsSubstring("Use slice"));
+  CHECK_THROWS_AS(pad<0>(vector<int>(), 1, 0, border::wrap), shape_error);
+}
+
+TEST_CASE("windows append their axes, and correlate and pool over them", "[oclgrind]") {
+  const vector<int> v{1, 2, 3, 4, 5, 6};
+  const matrix<int> m{{1, 2, 3, 4}, {5, 6, 7, 8}, {9, 10, 11, 12}};
+  const ndarray<int, 3> cube = reshape(iota<int>(27), 3, 3, 3);
+  CHECK(windows<-2, -1>(m, {2, 3}).shape() == std::array<std::int64_t, 4>{2, 2, 2, 3});
+  together([&](expectations& expect) {
+    expect(windows<0>(v, 3, 2), {1, 2, 3, 3, 4, 5});
+    expect(windows<0, 1>(m, 2, {2, 2}), {1, 2, 5, 6, 3, 4, 7, 8});
+    expect(correlate(m, vector<int>{1, 10}, 2), {21, 43, 65, 87, 109, 131});
+    expect(correlate(m, matrix<int>{{1, 0}, {0, -1}}), {-5, -5, -5, -5, -5, -5});
+    expect(max_pool<0, 1>(m, 2), {6, 8});
+    expect(mean_pool<1>(m, 3, 1), {2, 3, 6, 7, 10, 11});
+    expect(max_pool<0, 1, 2>(cube, 2, 1), {13, 14, 16, 17, 22, 23, 25, 26});
+  });
+  CHECK_THROWS_WITH(windows<0>(v, 7), ContainsSubstring("a window of 7 does not fit an axis of 6"));
+  CHECK_THROWS_AS(windows<0>(v, 2, 0), shape_error);
+}
