@@ -7,6 +7,7 @@
 #include "sinew/base/reducer_kind.hpp"
 #include "sinew/graph/graph.hpp"
 #include "sinew/kernel/term.hpp"
+#include "sinew/plan/tuning.hpp"
 
 namespace sinew::detail {
 
@@ -59,7 +60,8 @@ class fusion {
 
   struct facts {
     bool stored = false;
-    bool reduces = false;  ///< evaluating it evaluates, or follows directly on, a reduction
+    bool reduces = false;      ///< evaluating it evaluates, or follows directly on, a reduction
+    bool short_pairs = false;  ///< its reductions are short, and over operands that are broadcast
     bool overwritten = false;
     int viewed = -1;  ///< the array that it is a view of
     int depth = 0;
@@ -74,9 +76,13 @@ class fusion {
   }
 
   /// Stores what `id` only rearranges, if that is worth storing.
-  void store_values(int id) {
-    while (!stored(id) &&
-           (graph_[id].is(node_kind::reshape) || graph_[id].is(node_kind::permute))) {
+  void store_values(int id, bool through_borders = false) {
+    const auto pads = [&](const node& view) {
+      return view.is(node_kind::windows) ||
+             (view.is(node_kind::range) && view.size() >= graph_[view.operands[0]].size());
+    };
+    while (!stored(id) && (graph_[id].is(node_kind::reshape) || graph_[id].is(node_kind::permute) ||
+                           (through_borders && pads(graph_[id])))) {
       id = graph_[id].operands[0];
     }
     if (!graph_[id].is_source()) store(id);
@@ -115,6 +121,15 @@ class fusion {
     return axes > 1 && footprint > 1 && far_larger(value.size(), footprint);
   }
 
+  /// Whether `user` repeats a formula over pairs that is too large to store, or that a tile would
+  /// compute once for all of its few repeats.
+  [[nodiscard]] bool stays_lazy(const node& user, int operand) const {
+    const std::int64_t size = graph_[operand].size();
+    if (user.is(node_kind::windows)) return false;
+    return spans_pairs(operand) || (facts_[operand].short_pairs && user.is(node_kind::permute) &&
+                                    far_larger(size, 0) && user.size() <= size * tuning::most_held);
+  }
+
   /// Gathers what lies under `id`, and stores the operands that must not be computed inside it.
   void look_down(int id, int most_leaves) {
     const node& user = graph_[id];
@@ -122,7 +137,8 @@ class fusion {
     for (int i = 0; i < user.operands.count(); ++i) {
       const int operand = user.operands[i];
       const facts& theirs = facts_[operand];
-      if (theirs.reduces && repeats(user, i) && !spans_pairs(operand)) store_values(operand);
+      if (theirs.reduces && repeats(user, i) && !stays_lazy(user, operand))
+        store_values(operand, true);
       // A small part of an array is read before a write to that array, which then copies nothing.
       const bool ends_view = !user.is_view() || i > 0 || repeats(user, i);
       if (ends_view && theirs.viewed >= 0 && facts_[theirs.viewed].overwritten &&
@@ -155,6 +171,7 @@ class fusion {
     mine.leaves = user.is(node_kind::number) ? list<int>{id} : list<int>();
     mine.reduces = user.is(node_kind::reduce);
     mine.depth = 0;
+    mine.short_pairs = true;
     for (const int operand : user.operands) {
       const facts& theirs = facts_[operand];
       const bool leaf = is_leaf(operand);
@@ -166,10 +183,15 @@ class fusion {
       const bool follows =
           graph_[operand].is(node_kind::component) && graph_[operand].size() == user.size();
       mine.reduces |= leaf ? follows && graph_[operand].scope == user.scope : theirs.reduces;
+      mine.short_pairs &= leaf ? !follows : theirs.short_pairs;
       mine.depth = std::max(mine.depth, leaf ? 1 : theirs.depth + 1);
     }
-    if (user.is_view() && user.size() > graph_[user.operands[0]].size() &&
-        !spans_pairs(user.operands[0])) {
+    if (user.is(node_kind::reduce)) {
+      mine.short_pairs &= reduced_length(graph_, user) <= small_extent &&
+                          graph_[user.operands[0]].size() >= 2 * mine.footprint;
+    }
+    if (user.is_view() && user.size() > graph_[user.operands[0]].size() && repeats(user, 0) &&
+        !stays_lazy(user, user.operands[0])) {
       mine.reduces = false;
     }
   }

@@ -78,7 +78,8 @@ inline std::optional<stage> merged(const planning& context, const stage& first, 
   list_accesses(joined);
   const auto numbers = std::ranges::count(all_under(joined.work.roots()), term_kind::number,
                                           [](term each) { return each->kind; });
-  if (joined.reads.count() + joined.writes.count() + numbers > context.most_leaves + 8) return {};
+  if (joined.reads.count() + joined.writes.count() + numbers > context.most_leaves * 3 / 2)
+    return {};
   if (!keeps_device_busy(joined)) return {};
   for (const takeover& each : joined.takeovers) {
     if (!can_overwrite(joined, store_to(joined, each.array), each.from)) return {};
