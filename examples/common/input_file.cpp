@@ -41,10 +41,16 @@ input_file::input_file(const std::filesystem::path& path)
 input_file::~input_file() { ::close(descriptor_); }
 
 std::size_t input_file::read(std::span<char> buffer) {
+  if (!peeked_.empty()) {
+    const std::size_t count = peeked_.copy(buffer.data(), buffer.size());
+    peeked_.erase(0, count);
+    return count;
+  }
   while (!cut_short()) {
     pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
     if (::poll(&request, 1, interrupt_check_ms) <= 0) continue;
     const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+    position_ += std::max<ssize_t>(count, 0);
     if (count >= 0) return static_cast<std::size_t>(count);
     if (errno != EINTR && errno != EAGAIN) fail();
   }
@@ -62,6 +68,20 @@ std::string input_file::read_up_to(std::size_t limit) {
     bytes.resize(filled + count);
   }
   return bytes;
+}
+
+bool input_file::starts_with(std::string_view bytes) {
+  const std::string next = read_up_to(bytes.size());
+  peeked_.insert(0, next);
+  return next == bytes;
+}
+
+bool input_file::seek(std::int64_t offset) {
+  if (offset == position_ - std::ssize(peeked_)) return true;
+  if (::lseek(descriptor_, offset - position_, SEEK_CUR) < 0) return false;
+  position_ = offset;
+  peeked_.clear();
+  return true;
 }
 
 void input_file::fail() const {

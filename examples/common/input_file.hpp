@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace app {
 
@@ -34,12 +36,22 @@ class input_file {
   /// The next `limit` bytes, or fewer if the input ends first.
   std::string read_up_to(std::size_t limit);
 
+  /// Whether these are the next bytes, which are left to be read.
+  bool starts_with(std::string_view bytes);
+
+  /// Goes to `offset` bytes from where reading began. False if a pipe is not there already.
+  bool seek(std::int64_t offset);
+
+  bool is_regular() const { return !can_wait_; }
+
  private:
   [[noreturn]] void fail() const;
 
   std::string name_;
   int descriptor_;
   bool can_wait_ = false;
+  std::string peeked_;
+  std::int64_t position_ = 0;  // Of the descriptor, which is past `peeked_`.
 };
 
 }  // namespace app

@@ -23,12 +23,6 @@ std::string key_of(std::string_view name) {
   return key;
 }
 
-std::string listed_names(std::span<const std::string> names) {
-  std::vector<column> columns;
-  for (const std::string& name : names) columns.push_back({columns.size(), name});
-  return listed(columns);
-}
-
 }  // namespace
 
 std::string shown(const column& which) {
@@ -44,6 +38,12 @@ std::string listed(std::span<const column> columns) {
     text += printable(columns[i].caption());
   }
   return text;
+}
+
+std::string listed_names(std::span<const std::string> names) {
+  std::vector<column> columns;
+  for (const std::string& name : names) columns.push_back({columns.size(), name});
+  return listed(columns);
 }
 
 std::size_t find_column(const std::string& source, std::span<const column> columns,

@@ -15,6 +15,7 @@ std::string shown(const column& which);
 
 /// "a, b, c", cut short where there are many.
 std::string listed(std::span<const column> columns);
+std::string listed_names(std::span<const std::string> names);
 
 /// The number of the column that `selector`, given to `flag`, stands for. Throws `input_error`.
 std::size_t find_column(const std::string& source, std::span<const column> columns,

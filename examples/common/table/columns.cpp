@@ -41,13 +41,18 @@ class chooser {
       set_label(find_column(schema.source, columns_, "--label", options.label));
     }
 
-    const bool by_name = take_named_features(options.features);
+    const std::span<const std::string> wanted = options.features;
+    const auto required = wanted.first(wanted.size() - options.optional_features);
+    const bool by_name =
+        take_named_features(wanted, options.optional_features) || take_named_features(required, 0);
     if (options.label.empty()) guess_label();
     if (!by_name) take_numeric_columns();
     if (schema.features.empty()) {
       throw input_error(schema.source + " has no column of numbers left to use as a feature.");
     }
-    if (!by_name && !options.features.empty()) check_by_position(options.features, schema);
+    if (!by_name && !wanted.empty()) {
+      check_by_position(schema.features.size() == required.size() ? required : wanted, schema);
+    }
 
     for (const column& each : columns_) {
       const bool unused = roles_[each.number] == role::open || roles_[each.number] == role::ignored;
@@ -66,11 +71,16 @@ class chooser {
     choice_.schema.label = columns_[number];
   }
 
-  bool take_named_features(std::span<const std::string> wanted) {
+  // An optional feature whose column is blank counts as absent.
+  bool take_named_features(std::span<const std::string> wanted, std::size_t optional) {
     std::vector<column> open;
     std::copy_if(columns_.begin(), columns_.end(), std::back_inserter(open),
                  [&](const column& each) { return roles_[each.number] == role::open; });
-    choice_.schema.features = match_by_name(wanted, open);
+    const std::vector<column> found = match_by_name(wanted, open);
+    for (const column& each : std::span(found).last(std::min(optional, found.size()))) {
+      if (profiles_[each.number].kind == column_kind::empty) return false;
+    }
+    choice_.schema.features = found;
     for (const column& feature : choice_.schema.features) roles_[feature.number] = role::feature;
     return !choice_.schema.features.empty();
   }

@@ -19,8 +19,8 @@ constexpr std::string_view byte_order_mark = "\uFEFF";
 
 }  // namespace
 
-line_reader::line_reader(const std::filesystem::path& path, std::string encoding)
-    : file_(path),
+line_reader::line_reader(std::unique_ptr<input_file> file, std::string encoding)
+    : file_(std::move(file)),
       encoding_(std::move(encoding)),
       converter_(iconv_open("UTF-8", encoding_.c_str())) {
   if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
@@ -88,7 +88,7 @@ bool line_reader::decode_more() {
 
     const std::size_t kept = undecoded_.size();
     undecoded_.resize(kept + block_bytes);
-    undecoded_.resize(kept + file_.read(std::span(undecoded_).subspan(kept)));
+    undecoded_.resize(kept + file_->read(std::span(undecoded_).subspan(kept)));
     ended_ = undecoded_.size() == kept;
 
     text_.resize(undecoded_.size() * max_character_bytes);

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 #include <deque>
-#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -21,13 +21,13 @@ struct line {
 /// Accepts LF, CRLF and CR, mixed too. Text that is not in `encoding` is an `input_error`.
 class line_reader {
  public:
-  line_reader(const std::filesystem::path& path, std::string encoding);
+  line_reader(std::unique_ptr<input_file> file, std::string encoding);
   ~line_reader();
   line_reader(const line_reader&) = delete;
   line_reader& operator=(const line_reader&) = delete;
 
-  const std::string& name() const { return file_.name(); }
-  bool cut_short() const { return file_.cut_short(); }
+  const std::string& name() const { return file_->name(); }
+  bool cut_short() const { return file_->cut_short(); }
 
   /// False at the end.
   bool next(line& result);
@@ -43,7 +43,7 @@ class line_reader {
   bool decode_more();
   [[noreturn]] void fail_to_decode(std::string_view found) const;
 
-  input_file file_;
+  std::unique_ptr<input_file> file_;
   std::string encoding_;
   iconv_t converter_;
   std::string undecoded_;  // The start of a character that a read cut in two, or a bad one.

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "common/table/npy_table.hpp"
 #include "common/table/text_table.hpp"
 
 namespace app {
@@ -37,7 +38,9 @@ void row_batch::append(const row_batch& source, std::int64_t first, std::int64_t
 
 std::unique_ptr<table_reader> open_table(const std::filesystem::path& path,
                                          const table_options& options) {
-  return open_text_table(path, options);
+  auto file = std::make_unique<input_file>(path);
+  return is_npy(*file) ? open_npy_table(std::move(file), options)
+                       : open_text_table(std::move(file), options);
 }
 
 table read_table(const std::filesystem::path& path, const table_options& options) {

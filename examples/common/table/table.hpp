@@ -24,6 +24,8 @@ struct table_options {
   /// The features that the table must have, in the order wanted: those of a model, say. They are
   /// found by name, or by position where either side has no names.
   std::vector<std::string> features{};
+  /// The table may lack this many of the last of those, all together.
+  std::size_t optional_features = 0;
 };
 
 struct column {
@@ -51,7 +53,8 @@ struct table_schema {
 struct row_batch {
   std::vector<double> values;       ///< Row by row, all finite.
   std::vector<std::string> labels;  ///< One a row, or none.
-  std::vector<std::int64_t> lines;  ///< Where each row starts in the file, from 1.
+  std::vector<std::int64_t>
+      lines;  ///< Where each row starts in the file, from 1. In .npy, its number.
 
   std::int64_t rows() const { return std::ssize(lines); }
 

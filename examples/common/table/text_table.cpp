@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <exception>
 
 #include "common/input_error.hpp"
 #include "common/table/column_names.hpp"
 #include "common/table/formats.hpp"
 #include "common/table/limits.hpp"
 #include "common/table/profile.hpp"
+#include "common/table/row_reader.hpp"
 #include "common/text.hpp"
 
 namespace app {
@@ -24,14 +24,14 @@ record_source open_format(line_reader& lines, const table_options& options) {
   return open_delimited(lines, options);
 }
 
-class text_table final : public table_reader {
+class text_table final : public row_reader {
  public:
-  text_table(const std::filesystem::path& path, const table_options& options)
-      : lines_(path, options.encoding),
+  text_table(std::unique_ptr<input_file> file, const table_options& options)
+      : row_reader(options),
+        lines_(std::move(file), options.encoding),
         source_(open_format(lines_, options)),
         decimal_(options.decimal ? options.decimal : guess_decimal_mark(source_, lines_)),
-        grouped_(options.decimal.has_value()),
-        skip_incomplete_(options.skip_incomplete) {
+        grouped_(options.decimal.has_value()) {
     if (source_.sample.empty()) throw input_error(lines_.name() + " has no rows of data.");
     profile_columns(source_, style());
     columns_ = choose_columns(lines_.name(), source_.columns, options);
@@ -42,25 +42,6 @@ class text_table final : public table_reader {
 
   const table_schema& schema() const override { return columns_.schema; }
 
-  std::int64_t skipped() const override { return skipped_; }
-
-  row_batch read(std::int64_t limit) override {
-    if (fault_) std::rethrow_exception(fault_);
-    row_batch batch;
-    try {
-      while (batch.rows() < limit && next_record()) append_record(batch);
-    } catch (const input_error&) {
-      if (batch.rows() == 0) throw;
-      fault_ = std::current_exception();
-    }
-    any_rows_ = any_rows_ || batch.rows() != 0;
-    if (!any_rows_) {
-      throw input_error(fmt::format("no complete row is left after skipping {}. The first: {}",
-                                    counted(skipped_, "row"), first_gap_));
-    }
-    return batch;
-  }
-
  private:
   number_style style() const { return {.decimal = decimal_.value_or('.'), .grouped = grouped_}; }
 
@@ -70,21 +51,22 @@ class text_table final : public table_reader {
     return true;
   }
 
-  void append_record(row_batch& batch) {
+  bool append_next(row_batch& batch) override {
+    if (!next_record()) return false;
     if (row_.width() > source_.columns.size()) {
       lines_.fail(row_.line, fmt::format("{} cells, but the table has {} columns. A cell that "
                                          "contains the separator needs quotes.",
                                          row_.width(), source_.columns.size()));
     }
     if (const std::optional<std::string> gap = read_values()) {
-      if (!skip_incomplete_) throw input_error(*gap + " --skip-incomplete drops such rows.");
-      if (skipped_++ == 0) first_gap_ = *gap;
-      return;
+      skip(*gap);
+      return true;
     }
     check_presumptions();
     batch.values.insert(batch.values.end(), values_.begin(), values_.end());
     if (schema().label) batch.labels.push_back(composed(row_[schema().label->number]));
     batch.lines.push_back(row_.line);
+    return true;
   }
 
   // Fills values_, or says why the row is incomplete.
@@ -144,23 +126,18 @@ class text_table final : public table_reader {
   record_source source_;
   std::optional<char> decimal_;
   bool grouped_;
-  bool skip_incomplete_;
   column_choice columns_;
 
   std::size_t sample_used_ = 0;
   record row_;
   std::vector<double> values_;
-  bool any_rows_ = false;
-  std::int64_t skipped_ = 0;
-  std::string first_gap_;
-  std::exception_ptr fault_;
 };
 
 }  // namespace
 
-std::unique_ptr<table_reader> open_text_table(const std::filesystem::path& path,
+std::unique_ptr<table_reader> open_text_table(std::unique_ptr<input_file> file,
                                               const table_options& options) {
-  return std::make_unique<text_table>(path, options);
+  return std::make_unique<text_table>(std::move(file), options);
 }
 
 }  // namespace app

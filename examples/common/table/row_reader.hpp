@@ -1,0 +1,33 @@
+// What the readers of all formats share: batches, faults, and the skipping of incomplete rows.
+#pragma once
+
+#include <exception>
+#include <string>
+
+#include "common/table/table.hpp"
+
+namespace app {
+
+class row_reader : public table_reader {
+ public:
+  row_batch read(std::int64_t limit) final;
+  std::int64_t skipped() const final { return skipped_; }
+
+ protected:
+  explicit row_reader(const table_options& options) : skip_incomplete_(options.skip_incomplete) {}
+
+  /// Appends the next row, or calls `skip` for it. False at the end.
+  virtual bool append_next(row_batch& batch) = 0;
+
+  /// Counts a row that has this gap. Throws `input_error` unless such rows may be dropped.
+  void skip(const std::string& gap);
+
+ private:
+  bool skip_incomplete_;
+  bool any_rows_ = false;
+  std::int64_t skipped_ = 0;
+  std::string first_gap_;
+  std::exception_ptr fault_;
+};
+
+}  // namespace app
