@@ -1,9 +1,7 @@
 // What a 20 x 40 UbiSOM learns from long streams, against the figures of a double reference.
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
-#include <string_view>
 #include <vector>
 
 #include "algorithms/plain_map.hpp"
@@ -11,6 +9,7 @@
 #include "sinew/algorithms/ubisom.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
+#include "support/schedule.hpp"
 
 namespace sinew::test {
 namespace {
@@ -20,13 +19,6 @@ constexpr ubisom_options moving{.window = 1500, .beta = 0.7};
 
 // The figures are for other draws of the same streams, and have two or three digits.
 Approx about(double error) { return Approx(error).epsilon(0.05); }
-
-// A loop that is shaped for a GPU would take minutes over these streams on a CPU.
-bool schedule_suits_device() {
-  const char* schedule = std::getenv("SINEW_SCHEDULE");
-  if (schedule == nullptr || schedule != std::string_view("gpu")) return true;
-  return current_device_info().kind == "gpu";
-}
 
 // `rows` in the scale that takes each column of `data` to [0, 1].
 plain_rows scaled_like(const plain_rows& data, plain_rows rows) {

@@ -73,9 +73,13 @@ class grnn {
     return estimate(queries, std::nullopt, sigma_);
   }
 
-  /// The estimate at each sample, from all the others.
+  /// The estimate at each of the `chosen` samples, from all the others.
+  [[nodiscard]] matrix<float> leave_one_out(const vector<std::int32_t>& chosen) const {
+    return estimate(samples_[chosen], chosen, sigma_);
+  }
+
   [[nodiscard]] matrix<float> leave_one_out() const {
-    return estimate(samples_, iota<std::int32_t>(samples_.rows()), sigma_);
+    return leave_one_out(iota<std::int32_t>(samples_.rows()));
   }
 
   /// The RMSE that `leave_one_out` would have with this sigma, at the probes.
@@ -94,6 +98,9 @@ class grnn {
 
   /// Past this many times the samples' reach, rounding starts to hide which of them is nearest.
   static constexpr double far = 16;
+  /// A narrower octave must lower the error by this share. On a grid the error is flat below the
+  /// spacing, where rounding would otherwise choose a sigma that blends nothing.
+  static constexpr double octave_gain = 0.01;
 
   [[nodiscard]] matrix<float> estimate(const matrix<float>& queries, const omissions& omitted,
                                        double sigma) const {
@@ -141,16 +148,16 @@ class grnn {
   [[nodiscard]] double search(const trial_observer& observe) const {
     const double widest = reach_ > 0 ? 2 * reach_ : 1;
     double best = widest, least = std::numeric_limits<double>::infinity();
-    const auto attempt = [&](double sigma) {
+    const auto attempt = [&](double sigma, double gain) {
       const double found = leave_one_out_error(sigma);
       if (observe) observe(sigma, found);
-      if (found < least) best = sigma, least = found;
+      if (found < (1 - gain) * least) best = sigma, least = found;
     };
-    for (int i = 0; i <= halvings; ++i) attempt(std::ldexp(widest, -i));
+    for (int i = 0; i <= halvings; ++i) attempt(std::ldexp(widest, -i), octave_gain);
     for (int i = 1; i <= refinements; ++i) {
       const double middle = best, step = std::exp2(std::ldexp(1.0, -i));
-      attempt(middle * step);
-      attempt(middle / step);
+      attempt(middle * step, 0);
+      attempt(middle / step, 0);
     }
     return best;
   }
