@@ -79,6 +79,11 @@ void command::path(const option_help& help, std::filesystem::path& target) {
   });
 }
 
+void command::paths(const option_help& help, std::vector<std::filesystem::path>& targets) {
+  option(help, [&targets](const std::string& text) { targets.emplace_back(text); });
+  app_->get_option(help.name)->expected(1, -1)->allow_extra_args();
+}
+
 void command::exclude(const std::string& first, const std::string& second) {
   app_->get_option(first)->excludes(second);
 }

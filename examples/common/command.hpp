@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -36,6 +37,9 @@ class command {
   void option(const option_help& help, parser parse);
   void flag(const std::string& name, const std::string& help, std::function<void()> set);
   void path(const option_help& help, std::filesystem::path& target);
+
+  /// An option that takes all the words after it.
+  void paths(const option_help& help, std::vector<std::filesystem::path>& targets);
 
   /// Refuses these two options together.
   void exclude(const std::string& first, const std::string& second);

@@ -53,6 +53,26 @@ scaling scaling::fitted(scale_kind kind, const table& data) {
   return {kind, statistics};
 }
 
+scaling scaling::for_differences(scale_kind kind, const table& data) {
+  column_statistics statistics(data.schema.features.size());
+  statistics.add(data.values);
+  scaling result(kind, statistics);
+  for (std::size_t j = 0; j < result.offsets_.size() && kind == scale_kind::none; ++j) {
+    result.offsets_[j] = std::clamp(0.0, statistics.columns_[j].least, statistics.columns_[j].most);
+  }
+  return result;
+}
+
+scaling scaling::in_one_unit(const table& data) {
+  scaling result = for_differences(scale_kind::none, data);
+  double most = 0;
+  for (std::size_t i = 0; i < data.values.size(); ++i) {
+    most = std::max(most, std::abs(data.values[i] - result.offsets_[i % result.offsets_.size()]));
+  }
+  if (most > 0) std::ranges::fill(result.spans_, std::ldexp(1.0, std::ilogb(most)));
+  return result;
+}
+
 scaling scaling::none(std::size_t features) {
   return {scale_kind::none, std::vector(features, 0.0), std::vector(features, 1.0)};
 }

@@ -45,6 +45,15 @@ class scaling {
   /// The same for the columns of a whole table.
   static scaling fitted(scale_kind kind, const table& data);
 
+  /// `fitted`, for methods that see only differences. With no scaling, each column still gives up
+  /// the value in its range that is nearest 0, which can only make its floats more precise.
+  static scaling for_differences(scale_kind kind, const table& data);
+
+  /// `for_differences` with no scaling, in one `unit()` for all columns that keeps their squares
+  /// within a float's range. It is a power of 2, and so rounds nothing.
+  static scaling in_one_unit(const table& data);
+  double unit() const { return spans_.front(); }
+
   static scaling none(std::size_t features);
 
   /// Takes [low, high] to [0, 1] in every column.

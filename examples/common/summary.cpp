@@ -28,6 +28,8 @@ template void summary::set(const std::string&, const double&);
 template void summary::set(const std::string&, const std::string&);
 template void summary::set(const std::string&, const std::vector<std::int64_t>&);
 template void summary::set(const std::string&, const std::vector<std::string>&);
+template void summary::set(const std::string&, const std::vector<std::vector<std::int64_t>>&);
+template void summary::set(const std::string&, const std::vector<std::vector<double>>&);
 
 void summary::set_objects(const std::string& key, std::span<const summary> objects) {
   json list = json::array();

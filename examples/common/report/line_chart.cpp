@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/report/axes.hpp"
 #include "common/report/colours.hpp"
 
 namespace app::report {
@@ -16,32 +17,6 @@ constexpr std::size_t most_stretches = 1024;
 // The drawing's size, and the plot's edges inside it.
 constexpr double width = 1000, height = 150;
 constexpr double left = 62, right = width - 30, top = 8, bottom = height - 22;
-
-struct axis {
-  double least, most;
-  double from, to;  // Where those two are drawn.
-  double step;      // Between ticks.
-
-  double place(double value) const { return std::lerp(from, to, (value - least) / (most - least)); }
-
-  std::vector<double> ticks() const {
-    std::vector<double> values;
-    const auto last = std::llround(std::floor(most / step + 1e-6));
-    for (auto i = std::llround(std::ceil(least / step - 1e-6)); i <= last; ++i) {
-      values.push_back(static_cast<double>(i) * step);
-    }
-    return values;
-  }
-};
-
-// 1, 2 or 5 times a power of ten, which cuts `range` into at most `parts`.
-double round_step(double range, int parts) {
-  const double power = std::pow(10, std::floor(std::log10(range / parts)));
-  for (const double factor : {1, 2, 5}) {
-    if (factor * power * parts >= range) return factor * power;
-  }
-  return 10 * power;
-}
 
 axis step_axis(const curve& values) {
   const auto first = static_cast<double>(values.first_step());
@@ -56,30 +31,7 @@ axis value_axis(const curve& values) {
     least = std::min<double>(least, each.least);
     most = std::max<double>(most, each.most);
   }
-  if (least == most) {
-    least = std::min(least, 0.0);
-    most = most > least ? most : least + 1;
-  }
-  const double step = round_step(most - least, 4);
-  // A float that stands for a round number may lie just past it.
-  constexpr double slack = 1e-3;
-  return {std::floor(least / step + slack) * step, std::ceil(most / step - slack) * step, bottom,
-          top, step};
-}
-
-std::string draw_axes(const axis& x, const axis& y) {
-  std::string svg;
-  for (const double tick : y.ticks()) {
-    svg += fmt::format(R"(<path d="M{0} {1:.1f}H{2}" stroke="#e6e9ee"/>)"
-                       R"(<text x="{3}" y="{1:.1f}" dy="4" text-anchor="end">{4}</text>)",
-                       left, y.place(tick), right, left - 8, short_number(tick, y.step));
-  }
-  for (const double tick : x.ticks()) {
-    svg += fmt::format(R"(<path d="M{0:.1f} {1}v4" stroke="#9aa1ad"/>)"
-                       R"(<text x="{0:.1f}" y="{2}" text-anchor="middle">{3}</text>)",
-                       x.place(tick), bottom, height - 4, short_number(tick, x.step));
-  }
-  return svg;
+  return rounded_axis(least, most, bottom, top, 4);
 }
 
 // An outline along the greatest values and back along the least: a line where they agree.

@@ -26,6 +26,9 @@ th { color: #565f70; font-weight: normal; white-space: nowrap }
 .numbers { margin-top: 14px }
 .numbers tr + tr { border-top: 1px solid #eceef2 }
 .numbers :is(th, td) + :is(th, td) { text-align: right }
+.shaded { overflow-x: auto }
+.shaded td { min-width: 44px; padding: 4px 10px; border: 1px solid #fff; text-align: center;
+  white-space: nowrap }
 .gallery { display: grid; gap: 20px;
   grid-template-columns: repeat(auto-fill, minmax(min(var(--least), 100%), 1fr)) }
 figure { margin: 0 }

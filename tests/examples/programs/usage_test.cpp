@@ -7,8 +7,8 @@ namespace app::test {
 TEST_CASE("Every command has help with an example, and a version") {
   const std::string command =
       GENERATE(as<std::string>(), "sinew-info", "ubisom", "ubisom train", "ubisom project",
-               "ubisom generate", "som", "sieve", "perceptron", "perceptron train",
-               "perceptron classify", "tour");
+               "ubisom generate", "grnn", "grnn predict", "grnn generate", "kmeans", "mrdca", "som",
+               "sieve", "perceptron", "perceptron train", "perceptron classify", "tour");
   const scratch folder;
   CHECK_THAT(succeed(folder, command + " --help").output,
              ContainsSubstring("Example:\n  " + command) && ContainsSubstring("--device"));
@@ -62,6 +62,22 @@ TEST_CASE("Bad usage and bad input exit with 2, name the cause and write nothing
       {"som data.csv --rows 100000 --cols 100000", "limit"},
       {"som data.csv --rate .5,.1", "--online"},
       {"som data.csv --init data.csv", "--rows and --cols"},
+      {"grnn predict data.csv --targets 2", "leaves no feature"},
+      {"grnn predict data.csv --sigma 0", "--sigma"},
+      {"grnn predict data.csv --sigma 1 -s 1", "excludes"},
+      {"grnn predict data.csv gap.csv", "gap.csv, line 3"},
+      {"grnn generate heat --size 9", "mandelbrot only"},
+      {"grnn generate heat --samples 1e7 --points 64", "limit"},
+      {"grnn generate mandelbrot --region 1,0,0,1", "RE0 < RE1"},
+      {"kmeans data.csv", "-k"},
+      {"kmeans data.csv -k 3", "at least 3 rows"},
+      {"mrdca -k 1", "DATA"},
+      {"mrdca data.csv -k 2 -q 2", "at least 4 rows"},
+      {"mrdca data.csv -k 2 --init 1,1", "all different"},
+      {"mrdca data.csv -k 2 --init 0,2", "counts from 0"},
+      {"mrdca data.csv -k 2 --views 0-2", "no column"},
+      {"mrdca alike.csv -k 2 --views 0-1", "not a feature"},
+      {"mrdca -k 1 --matrices alike.csv", "square"},
       {"sieve", "LIMIT"},
       {"sieve 2.5", "whole number"},
       {"sieve 1e14", "10,000,000,000,000"},

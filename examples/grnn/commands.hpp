@@ -1,0 +1,33 @@
+// What the subcommands of `grnn` do.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "common/options.hpp"
+#include "sinew/algorithms/grnn_workloads.hpp"
+
+namespace app {
+
+struct predict_arguments {
+  std::filesystem::path train, test;
+  table_options table;
+  std::optional<scale_kind> scale;
+  std::int64_t targets = 1;
+  std::optional<double> sigma, sigma_scale;
+};
+
+void predict(const predict_arguments& given, const common_options& options);
+
+/// What is unset takes its default.
+struct generate_arguments {
+  bool heat = false;  ///< Or else the Mandelbrot set.
+  std::optional<std::int64_t> size, samples, points;
+  std::optional<sinew::workloads::region> region;
+  std::int64_t queries = 8192;
+};
+
+void generate(const generate_arguments& given, const common_options& options);
+
+}  // namespace app

@@ -1,0 +1,221 @@
+// grnn predict
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "common/input_error.hpp"
+#include "common/input_file.hpp"
+#include "common/output_file.hpp"
+#include "common/progress.hpp"
+#include "common/row_results.hpp"
+#include "common/table/column_names.hpp"
+#include "common/text.hpp"
+#include "common/to_device.hpp"
+#include "grnn/commands.hpp"
+#include "grnn/pictures.hpp"
+#include "sinew/algorithms/grnn.hpp"
+
+namespace app {
+namespace {
+
+// A batch of queries is long enough to fill a GPU, and short enough for a CPU's progress bar.
+constexpr std::int64_t batch_pairs = std::int64_t{1} << 31, least_batch_queries = 2048;
+
+// Around a sigma that the user gave, the report only sketches the error.
+constexpr int sketched_octaves = 3;
+constexpr std::int64_t sketch_probes = 512;
+
+// A table cut after its first `count` features. The targets may have no columns.
+struct cases {
+  table inputs, targets;
+
+  cases(const table& all, std::size_t count)
+      : inputs(columns_of(all, 0, count)),
+        targets(columns_of(all, count, all.schema.features.size())) {}
+
+  static table columns_of(const table& all, std::size_t first, std::size_t end) {
+    table part{{{}, all.labels, all.lines}, all.schema, all.skipped};
+    const auto kept = std::span(all.schema.features).subspan(first, end - first);
+    part.schema.features.assign(kept.begin(), kept.end());
+    for (std::size_t row = 0; row < all.values.size(); row += all.schema.features.size()) {
+      for (std::size_t j = first; j < end; ++j) part.values.push_back(all.values[row + j]);
+    }
+    return part;
+  }
+};
+
+// A last column of numbers is a target, even if it is named "class".
+table_options reading(const predict_arguments& given) {
+  table_options options = given.table;
+  if (options.label.empty()) options.label = "none";
+  return options;
+}
+
+cases read_samples(const predict_arguments& given, summary& results) {
+  const table all = read_table(given.train, reading(given));
+  const std::int64_t features = std::ssize(all.schema.features) - given.targets;
+  if (features < 1) {
+    throw input_error(
+        fmt::format("{} has {} of numbers, so --targets {} leaves no feature.", all.schema.source,
+                    counted(std::ssize(all.schema.features), "column"), given.targets));
+  }
+  if (all.rows() < 2 && (given.test.empty() || !(given.sigma || given.sigma_scale))) {
+    throw input_error(all.schema.source +
+                      " has one row, which cannot be left out. Give TEST and --sigma.");
+  }
+  cases samples(all, static_cast<std::size_t>(features));
+  results.describe(samples.inputs.schema);
+  results.set("targets", given.targets);
+  results.set("target_names", samples.targets.schema.feature_captions());
+  results.say("Targets",
+              fmt::format("{}: {}", given.targets, listed(samples.targets.schema.features)));
+  results.count_rows(all.rows(), all.skipped);
+  return samples;
+}
+
+cases read_queries(const predict_arguments& given, const cases& samples, summary& results) {
+  table_options options = reading(given);
+  options.features = samples.inputs.schema.feature_names();
+  for (const column& target : samples.targets.schema.features)
+    options.features.push_back(target.name);
+  options.optional_features = samples.targets.schema.features.size();
+  const table all = read_table(given.test, options);
+  for (const std::string& warning : all.schema.warnings) results.warn(warning);
+  cases queries(all, samples.inputs.schema.features.size());
+  results.say(
+      "Queries",
+      fmt::format("{} of {} ({}), {} targets{}", counted(all.rows(), "row"), all.schema.source,
+                  all.schema.format, queries.targets.values.empty() ? "without" : "with",
+                  all.skipped > 0 ? fmt::format("; {} skipped", with_commas(all.skipped)) : ""));
+  return queries;
+}
+
+// The network, in the data's units.
+class regression {
+ public:
+  regression(const cases& samples, const predict_arguments& given, std::uint64_t seed)
+      : samples_(samples.inputs.rows()),
+        input_scale_(
+            scaling::for_differences(given.scale.value_or(scale_kind::zscore), samples.inputs)),
+        target_scale_(scaling::in_one_unit(samples.targets)),
+        network_(
+            fitted(samples, {.sigma = given.sigma, .scale = given.sigma_scale, .seed = seed})) {
+    if (!trials_.empty() || samples_ < 2) return;
+    for (int octave = -sketched_octaves; octave <= sketched_octaves; ++octave) {
+      const double sigma = std::ldexp(network_.sigma(), octave);
+      trials_.push_back({sigma, network_.leave_one_out_error(sigma) * target_scale_.unit()});
+    }
+  }
+
+  std::vector<double> predict(const row_batch& rows, const table_schema& schema,
+                              const char* activity) const {
+    return in_batches(activity, rows.rows(), [&](std::int64_t first, std::int64_t count) {
+      row_batch batch;
+      batch.append(rows, first, count);
+      return network_.predict(to_device(batch, schema, input_scale_));
+    });
+  }
+
+  std::vector<double> leave_one_out() const {
+    return in_batches("Leaving out", samples_, [&](std::int64_t first, std::int64_t count) {
+      std::vector<std::int32_t> chosen(static_cast<std::size_t>(count));
+      std::iota(chosen.begin(), chosen.end(), static_cast<std::int32_t>(first));
+      return network_.leave_one_out(sinew::vector<std::int32_t>(chosen));
+    });
+  }
+
+  double sigma() const { return network_.sigma(); }
+  const std::string& scale_name() const { return input_scale_.name(); }
+  const std::vector<report::point>& trials() const { return trials_; }
+
+ private:
+  sinew::grnn fitted(const cases& samples, sinew::grnn_options options) {
+    if (options.sigma || options.scale) options.probes = sketch_probes;
+    progress_bar progress("Choosing sigma", sinew::grnn::trials);
+    return {to_device(samples.inputs, samples.inputs.schema, input_scale_),
+            to_device(samples.targets, samples.targets.schema, target_scale_), options,
+            [&](double sigma, double error) {
+              trials_.push_back({sigma, error * target_scale_.unit()});
+              progress.advance(1);
+            }};
+  }
+
+  std::vector<double> in_batches(
+      const char* activity, std::int64_t rows,
+      const std::function<sinew::matrix<float>(std::int64_t, std::int64_t)>& estimate) const {
+    progress_bar progress(activity, rows);
+    // Batches of nearly one size share their kernels.
+    const std::int64_t batches =
+        (rows - 1) / std::max(least_batch_queries, batch_pairs / samples_) + 1;
+    std::vector<float> all;
+    for (std::int64_t b = 0; b < batches; ++b) {
+      const std::int64_t first = rows * b / batches, count = rows * (b + 1) / batches - first;
+      const std::vector<float> found = to_vector(estimate(first, count));
+      all.insert(all.end(), found.begin(), found.end());
+      progress.advance(count);
+    }
+    return target_scale_.invert(all);
+  }
+
+  std::int64_t samples_;
+  scaling input_scale_, target_scale_;
+  std::vector<report::point> trials_;
+  sinew::grnn network_;
+};
+
+// In double, so that it is the error of the file that is written.
+double rmse_of(std::span<const double> predicted, const table& truth) {
+  double total = 0;
+  for (std::size_t i = 0; i < predicted.size(); ++i)
+    total += std::pow(predicted[i] - truth.values[i], 2);
+  return std::sqrt(total / static_cast<double>(truth.rows()));
+}
+
+void write_predictions(const std::filesystem::path& path, const table& truth,
+                       const table_schema& targets, std::span<const double> predicted,
+                       bool with_lines) {
+  std::vector<std::string> header = truth.schema.feature_captions();
+  for (const column& target : targets.features) header.push_back("predicted " + target.caption());
+  write_row_results(path, truth, with_lines, header, [&](csv_writer& file, std::size_t i) {
+    for (const auto values : {std::span<const double>(truth.values), predicted}) {
+      const std::size_t width = values.size() / truth.lines.size();
+      for (const double value : values.subspan(i * width, width)) file.add(value);
+    }
+  });
+}
+
+}  // namespace
+
+void predict(const predict_arguments& given, const common_options& options) {
+  summary results;
+  options.open_device(results);
+  const cases samples = read_samples(given, results);
+  std::optional<cases> queries;
+  if (!given.test.empty()) queries = read_queries(given, samples, results);
+  if (!queries) results.say("Queries", "each sample, left out in turn");
+  const table& truth = (queries ? *queries : samples).targets;
+  results.set("queries", truth.rows());
+
+  prepare_folder(options.out);
+  const regression model(samples, given, options.seed.value_or(0));
+  const std::vector<double> predicted =
+      queries ? model.predict(queries->inputs, queries->inputs.schema, "Predicting")
+              : model.leave_one_out();
+  write_predictions(options.out / "predictions.csv", truth, samples.targets.schema, predicted,
+                    given.table.skip_incomplete);
+  results.add("scale", "Scaling", model.scale_name());
+  results.add("sigma", given.sigma || given.sigma_scale ? "Sigma" : "Best sigma", model.sigma());
+  if (!truth.values.empty()) results.add("rmse", "RMSE", rmse_of(predicted, truth));
+
+  report::page page("Predictions from " + short_name(given.train), results);
+  if (!truth.values.empty()) draw_predictions(page, truth, predicted);
+  draw_surface(page, samples.inputs, samples.targets.schema, [&](const row_batch& pixels) {
+    return model.predict(pixels, samples.inputs.schema, "Drawing");
+  });
+  if (!model.trials().empty()) draw_errors(page, model.trials(), model.sigma());
+  options.finish(results, page);
+}
+
+}  // namespace app

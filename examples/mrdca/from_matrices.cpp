@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include "common/input_error.hpp"
+#include "common/input_file.hpp"
+#include "common/progress.hpp"
+#include "common/report/plot.hpp"
+#include "common/scaling.hpp"
+#include "common/table/column_names.hpp"
+#include "common/table/columns.hpp"
+#include "common/text.hpp"
+#include "mrdca/objects.hpp"
+
+namespace app {
+namespace {
+
+// A batch of this many rows stays small beside its matrix.
+constexpr std::int64_t matrix_batch_rows = 64;
+
+// The picture places each object by its dissimilarities to this many.
+constexpr std::size_t most_landmarks = 64;
+
+// Gathers the matrices as floats, which is half of what their tables would take.
+class matrix_stack {
+ public:
+  matrix_stack(std::size_t count, const table_options& options)
+      : count_(count), options_(options) {}
+
+  void add(const std::filesystem::path& path) {
+    const auto reader = open_table(path, options_);
+    const table_schema& schema = reader->schema();
+    const bool first = side == 0;
+    if (first) reserve(schema);
+    if (schema.features.size() != side) {
+      throw input_error(fmt::format("{} has {} of numbers, and the first matrix {}.", schema.source,
+                                    counted(std::ssize(schema.features), "column"), side));
+    }
+    // Any other column of text names the objects, and is no class of them.
+    const bool labelled =
+        schema.label && (!options_.label.empty() || is_label_name(schema.label->name));
+
+    std::int64_t count = 0;
+    for (row_batch batch; (batch = reader->read(matrix_batch_rows)).rows() != 0;) {
+      count += batch.rows();
+      if (std::cmp_greater(count, side)) continue;
+      add_entries(batch, schema);
+      batch.values.clear();
+      if (!labelled) batch.labels.clear();
+      if (first) rows.append(batch, 0, batch.rows());
+    }
+    if (std::cmp_not_equal(count, side)) {
+      throw input_error(fmt::format(
+          "{} has {} of {} numbers, and a matrix must be square. See --header and --ignore.",
+          schema.source, counted(count, "row"), side));
+    }
+  }
+
+  std::size_t side = 0;
+  std::vector<float> entries;
+  row_batch rows;
+
+ private:
+  void reserve(const table_schema& schema) {
+    side = schema.features.size();
+    const std::size_t size = count_ * side * side;
+    const std::int64_t most_bytes = sinew::current_device_info().max_allocation_bytes;
+    if (std::cmp_greater(size * sizeof(float), most_bytes)) {
+      throw input_error(
+          fmt::format("{} x {} x {} dissimilarities are past this device's limit of {} MB. Those "
+                      "of a table need no memory.",
+                      count_, side, side, with_commas(most_bytes / 1'000'000)));
+    }
+    entries.reserve(size);
+  }
+
+  void add_entries(const row_batch& batch, const table_schema& schema) {
+    for (std::size_t i = 0; i < batch.values.size(); ++i) {
+      if (batch.values[i] >= 0) continue;
+      throw input_error(fmt::format(
+          "{}, line {}, {}: a dissimilarity cannot be negative, as {} is.", schema.source,
+          batch.lines[i / side], shown(schema.features[i % side]), batch.values[i]));
+    }
+    const std::vector<float> narrowed = scaling::none(side).apply(batch, schema);
+    entries.insert(entries.end(), narrowed.begin(), narrowed.end());
+  }
+
+  std::size_t count_;
+  const table_options& options_;
+};
+
+// For each object, its dissimilarities to the landmarks, summed over the views.
+std::vector<std::vector<double>> profiles_of(const matrix_stack& stack) {
+  const std::size_t n = stack.side;
+  const std::vector<std::size_t> landmarks = report::rows_to_draw(n, most_landmarks);
+  std::vector profiles(n, std::vector<double>(landmarks.size()));
+  for (std::size_t row = 0; row < stack.entries.size() / n; ++row) {
+    for (std::size_t l = 0; l < landmarks.size(); ++l)
+      profiles[row % n][l] += stack.entries[row * n + landmarks[l]];
+  }
+  return profiles;
+}
+
+}  // namespace
+
+objects objects_of_matrices(std::span<const std::filesystem::path> paths,
+                            const table_options& options, summary& results) {
+  matrix_stack stack(paths.size(), options);
+  std::vector<std::string> names;
+  {
+    progress_bar progress("Reading", std::ssize(paths));
+    for (const std::filesystem::path& path : paths) {
+      stack.add(path);
+      names.push_back(short_name(path));
+      progress.advance(1);
+    }
+  }
+  results.count_rows(stack.rows.rows(), 0);
+  return {.title = counted(stack.rows.rows(), "object"),
+          .rows = stack.rows,
+          .views = sinew::dissimilarities::of_matrices(
+              sinew::ndarray<float, 3>(paths.size(), stack.side, stack.side, stack.entries)),
+          .view_names = std::move(names),
+          .coordinates = [profiles = profiles_of(stack)](std::size_t i) { return profiles[i]; },
+          .coordinates_text = fmt::format(
+              "Each object is placed by its dissimilarities to {} of them, summed over the views.",
+              std::min(stack.side, most_landmarks))};
+}
+
+}  // namespace app

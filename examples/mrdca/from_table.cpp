@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <typeinfo>
+
+#include "common/input_error.hpp"
+#include "common/scaling.hpp"
+#include "common/table/column_names.hpp"
+#include "common/text.hpp"
+#include "mrdca/objects.hpp"
+
+namespace app {
+namespace {
+
+// All the columns in the file's order, since --views numbers them as --ignore does.
+std::vector<column> all_columns(const table_schema& schema) {
+  std::vector<column> known = schema.features, all;
+  known.insert(known.end(), schema.ignored.begin(), schema.ignored.end());
+  if (schema.label) known.push_back(*schema.label);
+  for (const column& each : known) {
+    while (all.size() <= each.number) all.push_back({all.size(), ""});
+    all[each.number] = each;
+  }
+  return all;
+}
+
+// "4-7", "4" or "ash", as places among the features.
+void add_columns(std::vector<std::int64_t>& group, const std::string& part,
+                 const table_schema& schema) {
+  const std::vector<column> all = all_columns(schema);
+  const bool range = part.find_first_not_of("0123456789- ") == std::string::npos;
+  const std::vector<std::string> ends = range ? split(part, '-') : std::vector{part};
+  const std::size_t first = find_column(schema.source, all, "--views", ends.front());
+  const std::size_t last = find_column(schema.source, all, "--views", ends.back());
+  if (ends.size() > 2 || last < first) {
+    throw input_error(
+        fmt::format("--views: {} is not a rising range, such as 4-7.", in_quotes(part)));
+  }
+  for (std::size_t number = first; number <= last; ++number) {
+    const auto found = std::ranges::find(schema.features, number, &column::number);
+    if (found == schema.features.end()) {
+      throw input_error(fmt::format("--views: {} is not a feature.", shown(all[number])));
+    }
+    group.push_back(found - schema.features.begin());
+  }
+}
+
+sinew::column_groups parse_views(const std::string& text, const table_schema& schema) {
+  sinew::column_groups groups;
+  if (text.empty()) {
+    for (std::int64_t j = 0; j < std::ssize(schema.features); ++j) groups.push_back({j});
+    return groups;
+  }
+  for (const std::string& view : split(text, ',')) {
+    groups.emplace_back();
+    for (const std::string& part : split(view, '+')) add_columns(groups.back(), part, schema);
+  }
+  return groups;
+}
+
+std::string name_of(const std::vector<std::int64_t>& group, const table_schema& schema) {
+  std::string name;
+  for (const std::int64_t j : group) {
+    name += (name.empty() ? "" : " + ") + schema.features[static_cast<std::size_t>(j)].caption();
+  }
+  return name;
+}
+
+sinew::dissimilarities measured(const sinew::matrix<float>& values,
+                                const sinew::column_groups& groups, const std::string& source) {
+  try {
+    return sinew::dissimilarities::of_table(values, groups);
+  } catch (const sinew::error& cause) {
+    if (typeid(cause) != typeid(sinew::error)) throw;  // The device is at fault, and not the table.
+    throw input_error(fmt::format("{}: {}", source, cause.what()));
+  }
+}
+
+}  // namespace
+
+objects objects_of_table(const table& data, const std::string& views, summary& results) {
+  const table_schema& schema = data.schema;
+  const sinew::column_groups asked = parse_views(views, schema);
+  std::vector<float> values = scaling::for_differences(scale_kind::none, data).apply(data, schema);
+  const std::size_t width = schema.features.size();
+  sinew::dissimilarities d =
+      measured(sinew::matrix<float>(data.rows(), width, values), asked, schema.source);
+
+  std::vector<std::string> names;
+  for (const auto& group : asked) {
+    if (names.size() < d.groups().size() && group == d.groups()[names.size()]) {
+      names.push_back(name_of(group, schema));
+    } else {
+      results.say("Not a view", printable(name_of(group, schema)) + ", which is constant");
+    }
+  }
+
+  auto coordinates = [values = std::move(values), width, groups = d.groups(),
+                      scales = to_vector(d.scales()),
+                      n = static_cast<double>(data.rows())](std::size_t i) {
+    std::vector<double> row;
+    for (std::size_t j = 0; j < groups.size(); ++j) {
+      for (const std::int64_t c : groups[j])
+        row.push_back(n * scales[j] * values[i * width + static_cast<std::size_t>(c)]);
+    }
+    return row;
+  };
+  return {.title = std::filesystem::path(schema.source).filename(),
+          .rows = {{}, data.labels, data.lines},
+          .views = std::move(d),
+          .view_names = std::move(names),
+          .coordinates = std::move(coordinates),
+          .coordinates_text =
+              "The rows, with each view over its mean dispersion, seen from the side on which they "
+              "spread the most."};
+}
+
+}  // namespace app
