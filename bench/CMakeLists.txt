@@ -5,16 +5,17 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED)
 set(SINEW_BENCH_ARCH native CACHE STRING "The -march of the peers that run on the host")
 
-add_executable(bench_sinew sinew_main.cpp sinew_arrays.cpp sinew_loops.cpp)
+add_executable(bench_sinew sinew_main.cpp sinew_arrays.cpp sinew_loops.cpp sinew_pairs.cpp
+                           sinew_images.cpp)
 target_link_libraries(bench_sinew PRIVATE sinew::compiled)
 
 add_executable(bench_boost boost_compute.cpp)
 target_link_libraries(bench_boost PRIVATE Boost::boost OpenCL::OpenCL fmt::fmt Threads::Threads)
 
-add_executable(bench_reference reference.cpp)
+add_executable(bench_reference reference.cpp reference_pairs.cpp)
 target_link_libraries(bench_reference PRIVATE OpenMP::OpenMP_CXX fmt::fmt)
 
-add_executable(bench_host host_arrays.cpp host_loops.cpp)
+add_executable(bench_host host_arrays.cpp host_loops.cpp host_pairs.cpp)
 target_link_libraries(bench_host PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
 target_compile_options(bench_host PRIVATE -O3 -march=${SINEW_BENCH_ARCH} -ffast-math)
 

@@ -1,4 +1,5 @@
-// The array workloads as plain OpenMP loops, and in Eigen. Like Sinew, both learn the width at run time.
+// The array workloads as plain OpenMP loops, and in Eigen. Like Sinew, both learn the width at run
+// time.
 #include <Eigen/Core>
 #include <cmath>
 #include <limits>
@@ -39,7 +40,8 @@ void row_sums(const floats& m, const floats& x, floats& y) {
 #pragma omp parallel for
   for (std::size_t i = 0; i < y.size(); ++i) {
     float total = 0;
-    for (std::size_t j = 0; j < x.size(); ++j) total += (m[i * x.size() + j] - x[j]) * (m[i * x.size() + j] - x[j]);
+    for (std::size_t j = 0; j < x.size(); ++j)
+      total += (m[i * x.size() + j] - x[j]) * (m[i * x.size() + j] - x[j]);
     y[i] = total;
   }
 }
@@ -51,7 +53,8 @@ void column_sums(const floats& m, const floats& x, floats& y) {
     floats mine(x.size());
 #pragma omp for nowait
     for (std::size_t i = 0; i < m.size() / x.size(); ++i) {
-      for (std::size_t j = 0; j < x.size(); ++j) mine[j] += (m[i * x.size() + j] - x[j]) * (m[i * x.size() + j] - x[j]);
+      for (std::size_t j = 0; j < x.size(); ++j)
+        mine[j] += (m[i * x.size() + j] - x[j]) * (m[i * x.size() + j] - x[j]);
     }
 #pragma omp critical
     std::ranges::transform(y, mine, y.begin(), std::plus());
@@ -70,6 +73,23 @@ void softmax(const floats& m, floats& y) {
   }
 }
 
+void stencil(const floats& m, floats& y) {
+  constexpr std::size_t across = bench::stencil_width;
+  const floats zeros(across);
+#pragma omp parallel for
+  for (std::size_t first = 0; first < m.size(); first += across) {
+    const float* row = &m[first];
+    const float* up = first > 0 ? row - across : zeros.data();
+    const float* down = first + across < m.size() ? row + across : zeros.data();
+    const auto put = [&](std::size_t j, float sides) {
+      y[first + j] = row[j] + 0.125F * (up[j] + down[j] + sides - 4 * row[j]);
+    };
+    put(0, row[1]);
+    for (std::size_t j = 1; j < across - 1; ++j) put(j, row[j - 1] + row[j + 1]);
+    put(across - 1, row[across - 2]);
+  }
+}
+
 void openmp(const floats& a, const floats& b) {
   const bench::reporter report{"OpenMP", "host"};
   const auto time = [&](const std::string& name, floats& y, auto run) {
@@ -81,6 +101,7 @@ void openmp(const floats& a, const floats& b) {
 #pragma omp parallel for
     for (std::size_t i = 0; i < a.size(); ++i) y[i] = 2 * a[i] + b[i];
   });
+  time("stencil", y, [&] { stencil(a, y); });
   y.resize(a.size() / 1024 * bench::softmax_width);
   time("softmax", y, [&] { softmax(a, y); });
   y.resize(1);
@@ -132,6 +153,7 @@ void eigen(const floats& all_a, const floats& all_b) {
 int main(int count, char** arguments) {
   const bench::request asked(count, arguments);
   if (asked.group == "loops") return bench::host_loops(), 0;
+  if (asked.group == "pairs") return bench::host_pairs(asked.size), 0;
   const floats a = bench::host_data(asked.size, 1);
   const floats b = bench::host_data(asked.size, 2);
   openmp(a, b);

@@ -13,7 +13,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-GROUPS = ("arrays", "loops", "latency", "compile")
+GROUPS = ("arrays", "loops", "pairs", "images", "latency", "compile")
+# The Python libraries that each group is compared with, on a GPU and on a CPU.
+LIBRARIES = {
+    "gpu": {
+        "arrays": ["torch", "jax"],
+        "loops": ["jax"],
+        "pairs": ["pykeops", "torch", "jax"],
+        "images": ["torch"],
+    },
+    "cpu": {"pairs": ["sklearn"], "images": ["torch"]},
+}
+# Relative. Two right runs of UbiSOM soon choose different winners, so only their errors agree, and
+# a point or a medoid that is nearly tied may go either way.
+TOLERANCES = {"ubisom": 0.02, "argmin": 0, "sieve": 0, "mrdca": 1e-3} | dict.fromkeys(
+    ("grnn", "kmeans", "faces,", "one"), 2e-5
+)
 UNCHECKED = ("copy", "empty kernel")
 
 
@@ -32,9 +47,10 @@ def results_of(*command: object, **environment: str) -> list[Result]:
         check=True,
         stdout=subprocess.PIPE,
         text=True,
+        cwd=ROOT / "bench",
         env=os.environ | environment,
     ).stdout
-    rows = [line.split("\t") for line in output.splitlines()]
+    rows = [line.split("\t") for line in output.splitlines() if "\t" in line]
     return [Result(row[0], row[1], row[2], float(row[3]), float(row[4])) for row in rows]
 
 
@@ -42,15 +58,13 @@ def is_right(result: Result, results: list[Result]) -> bool:
     """Against the reference in double or, for a loop, against plain C++."""
     if result.peer in UNCHECKED:
         return True
-    truth = next(
+    truths = [
         each.digest
         for each in results
         if each.workload == result.workload and each.peer in ("reference", "plain C++")
-    )
-    # Two right runs of UbiSOM soon choose different winners, so only their errors agree.
-    tolerance = 0.02 if result.workload.startswith("ubisom") else 1e-6
-    exact = result.workload in ("argmin", "sieve")
-    return abs(result.digest - truth) <= (0 if exact else tolerance * truth)
+    ]
+    tolerance = TOLERANCES.get(result.workload.split()[0], 1e-6)
+    return bool(truths) and abs(result.digest - truths[0]) <= tolerance * truths[0]
 
 
 def bytes_moved(workload: str, size: int) -> int:
@@ -62,7 +76,7 @@ def bytes_moved(workload: str, size: int) -> int:
         return 4 * (rows * width + width + (rows if kind == "rows" else width))
     if kind == "softmax":
         return 8 * (size // 1024 * 1000)
-    return 4 * size * {"2*a": 3, "copy": 2}.get(kind, 1)
+    return 4 * size * {"2*a": 3, "copy": 2, "stencil": 2}.get(kind, 1)
 
 
 def duration(seconds: float) -> str:
@@ -107,16 +121,17 @@ def print_table(results: list[Result], size: int | None = None) -> None:
         means = [f"{statistics.geometric_mean(each):.2f}" if each else "" for each in ratios]
         print(f"| Sinew's speed-up, geometric mean of {prefix or 'all'} | {' | '.join(means)} |")
     if not all(is_right(each, results) for each in timed):
-        print("\n\\* The result is off by more than the tolerance.")
+        print("\n\\* The result is off by more than the tolerance, or has no reference.")
 
 
-def python_peers(exponent: int, group: str) -> list[Result]:
+def python_peers(exponent: int, group: str, kind: str) -> list[Result]:
     results = []
-    for peer in ("torch", "jax"):
-        if importlib.util.find_spec(peer) is None:
-            print(f"{peer} is not installed, and is left out.", file=sys.stderr)
+    for library in LIBRARIES[kind].get(group, []):
+        if importlib.util.find_spec(library) is None:
+            print(f"{library} is not installed, and is left out.", file=sys.stderr)
             continue
-        results += results_of(sys.executable, ROOT / "bench/python_peers.py", peer, exponent, group)
+        hidden = {} if kind == "gpu" else {"CUDA_VISIBLE_DEVICES": ""}
+        results += results_of(sys.executable, "-m", "peers", library, exponent, group, **hidden)
     return results
 
 
@@ -130,13 +145,14 @@ def measure(group: str, programs: Path, exponent: int) -> list[Result]:
         return results_of(sinew, exponent, "launch") + firsts[0] + firsts[1]
     results = results_of(sinew, exponent, group)
     device = results[0].device
-    on_gpu = results_of(sinew, exponent, "kind")[0].workload == "gpu"
-    if group == "loops" or not on_gpu:
+    kind = "gpu" if results_of(sinew, exponent, "kind")[0].workload == "gpu" else "cpu"
+    if group == "loops" or (kind == "cpu" and group != "images"):
         results += results_of(programs / "bench_host", exponent, group)
+    if group in ("arrays", "pairs"):
+        results += results_of(programs / "bench_reference", exponent, group)
     if group == "arrays":
-        results += results_of(programs / "bench_reference", exponent)
         results += results_of(programs / "bench_boost", exponent, group, device)
-    return results + (python_peers(exponent, group) if on_gpu else [])
+    return results + python_peers(exponent, group, kind)
 
 
 def print_compile_times() -> None:

@@ -11,7 +11,8 @@ void bench::sinew_arrays(std::int64_t size) {
     const std::int64_t held = profiler::bytes_in_use();
     profiler::reset_peak();
     const double taken = device_seconds(run);
-    if (profiler::peak_bytes() - held > size) throw error(name + " made a temporary of a quarter of the matrix or more");
+    if (profiler::peak_bytes() - held > size)
+      throw error(name + " made a temporary of a quarter of the matrix or more");
     report(name, taken, digest(to_vector(result)));
   };
 
@@ -39,8 +40,16 @@ void bench::sinew_arrays(std::int64_t size) {
     time(fmt::format("columns {}", width), y, [&] { y = sum<0>(square(m - x)); });
   }
 
-  const matrix<float> m = device_matrix(size / 1024, softmax_width, 1);
+  matrix<float> m = device_matrix(size / stencil_width, stencil_width, 1);
   matrix<float> y;
+  time("stencil", y, [&] {
+    const auto zero = border::constant(0);
+    const auto around =
+        shift<0>(m, 1, zero) + shift<0>(m, -1, zero) + shift<1>(m, 1, zero) + shift<1>(m, -1, zero);
+    y = m + 0.125 * (around - 4 * m);
+  });
+
+  m = device_matrix(size / 1024, softmax_width, 1);
   time("softmax", y, [&] {
     const auto weights = exp(m - max<1>(m).as_column());
     y = weights / sum<1>(weights).as_column();

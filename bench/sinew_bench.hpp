@@ -9,8 +9,14 @@ namespace bench {
 
 void sinew_arrays(std::int64_t size);
 void sinew_loops();
+/// Those whose name holds `asked.detail`.
+void sinew_pairs(const request& asked);
+/// `asked.detail` may choose "one" or "batch".
+void sinew_images(const request& asked);
 
-inline reporter on_device(const char* peer = "Sinew") { return {peer, sinew::current_device_info().name}; }
+inline reporter on_device(const char* peer = "Sinew") {
+  return {peer, sinew::current_device_info().name};
+}
 
 template <class Run>
 double device_seconds(Run&& run) {
@@ -23,7 +29,8 @@ inline sinew::expr<float, 1> device_data(std::int64_t size, std::uint32_t salt) 
   return ((word ^ word >> 16U) * hash_factor >> 8U) * 0x1p-24;
 }
 
-inline sinew::matrix<float> device_matrix(std::int64_t rows, std::int64_t cols, std::uint32_t salt) {
+inline sinew::matrix<float> device_matrix(std::int64_t rows, std::int64_t cols,
+                                          std::uint32_t salt) {
   return reshape(device_data(rows * cols, salt), rows, cols);
 }
 

@@ -1,5 +1,5 @@
-// Sinew's workloads, by group: arrays, loops, launch (a warm statement) and first (a new one).
-// The group "kind" only says whether the device is a GPU.
+// Sinew's workloads, by group: arrays, loops, pairs, images, launch (a warm statement) and first (a
+// new one). The group "kind" only says whether the device is a GPU.
 #include "sinew_bench.hpp"
 
 using namespace sinew;
@@ -84,6 +84,8 @@ int main(int count, char** arguments) {
   if (asked.group == "kind") bench::on_device()(current_device_info().kind, 0, 0);
   if (asked.group == "arrays") bench::sinew_arrays(asked.size);
   if (asked.group == "loops") bench::sinew_loops();
+  if (asked.group == "pairs") bench::sinew_pairs(asked);
+  if (asked.group == "images") bench::sinew_images(asked);
   if (asked.group == "launch") launch();
   if (asked.group == "first") first_result();
 }

@@ -1,5 +1,5 @@
 // What every benchmark program shares: the data, the timing, and the line that reports a result.
-// python_peers.py repeats these definitions.
+// peers/common.py repeats these definitions.
 #pragma once
 
 #include <fmt/core.h>
@@ -17,6 +17,7 @@ namespace bench {
 
 inline constexpr std::array<std::int64_t, 9> widths{2, 4, 5, 10, 33, 100, 1000, 4097, 1 << 20};
 inline constexpr std::int64_t softmax_width = 1000;
+inline constexpr std::int64_t stencil_width = 16384;
 
 /// Element `i` of the array `salt` is in [0, 1), by a hash that every peer can repeat.
 inline constexpr std::uint32_t hash_factor = 2654435761U;
@@ -44,14 +45,17 @@ double digest(const Values& values) {
   return total;
 }
 
-/// The command line of each program: the log2 of the arrays' size, and the workloads' group.
+/// The command line of each program: the log2 of the arrays' size, the workloads' group, and a word
+/// that some groups take.
 struct request {
   std::int64_t size;
   std::string group;
+  std::string detail;
 
   request(int count, char** arguments)
       : size(std::int64_t{1} << (count > 1 ? std::stoi(arguments[1]) : 28)),
-        group(count > 2 ? arguments[2] : "arrays") {}
+        group(count > 2 ? arguments[2] : "arrays"),
+        detail(count > 3 ? arguments[3] : "") {}
 };
 
 /// The median seconds of `run`, over five batches after a warm-up. A batch lasts about 20 ms, and

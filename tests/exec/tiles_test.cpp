@@ -16,12 +16,13 @@ namespace {
 struct points {
   matrix<float> on_device;
   std::vector<float> host = to_vector(on_device);
+  std::int64_t width = on_device.cols();
 
   points(int seed, std::int64_t rows, std::int64_t cols, float origin = 0)
       : on_device(reshape(vector<float>(origin + uniform<float>(seed, rows * cols)), rows, cols)) {}
 
   double operator()(std::int64_t row, std::int64_t col) const {
-    return host[static_cast<std::size_t>(row * on_device.cols() + col)];
+    return host[static_cast<std::size_t>(row * width + col)];
   }
 };
 
@@ -33,7 +34,13 @@ double total_of(std::int64_t n, const Term& term) {
 }
 
 double squared_gap(const points& a, std::int64_t i, const points& b, std::int64_t j) {
-  return total_of(a.on_device.cols(), [&](auto d) { return std::pow(a(i, d) - b(j, d), 2); });
+  const std::int64_t features = a.width;
+  const float* x = a.host.data() + i * features;
+  const float* y = b.host.data() + j * features;
+  double total = 0;
+  for (std::int64_t d = 0; d < features; ++d)
+    total += (double{x[d]} - y[d]) * (double{x[d]} - y[d]);
+  return total;
 }
 
 /// `e` runs tiled, and its element at each row-major position is what `expected` gives.
@@ -58,10 +65,13 @@ void check_regression(std::int64_t m, std::int64_t n, std::int64_t features, std
   // Every weight of the last query underflows.
   q.on_device[m - 1][0] = q.host[q.host.size() - static_cast<std::size_t>(features)] = 1006;
   constexpr double sharpness = 4;
+  std::vector<double> weights(static_cast<std::size_t>(n));
+  const auto weight = [&](std::int64_t j) -> double& {
+    return weights[static_cast<std::size_t>(j)];
+  };
   const auto weighted = [&](std::int64_t at) {
-    const auto weight = [&](std::int64_t j) {
-      return std::exp(-sharpness * squared_gap(q, at / outputs, x, j));
-    };
+    for (std::int64_t j = 0; j < n && at % outputs == 0; ++j)
+      weight(j) = std::exp(-sharpness * squared_gap(q, at / outputs, x, j));
     return total_of(n, [&](auto j) { return weight(j) * y(j, at % outputs); }) /
            total_of(n, weight);
   };

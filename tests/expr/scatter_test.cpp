@@ -83,6 +83,18 @@ TEST_CASE("scatter_add sums repeated indices, with the same bits each time") {
   }
 }
 
+TEST_CASE("scatter_add is right where very many terms meet in a small table") {
+  // Of 7 indices in turn, -1 and 5 lie outside.
+  constexpr std::int64_t turns = 40'000;
+  const auto index = iota(7 * turns) % 7 - 1;
+  vector<int> counts{1, 2, 3, 4, 5};
+  vector<float> sums(5);
+  scatter_add(counts, index, index);
+  scatter_add(sums, index, index + 0.25);
+  CHECK(to_vector(counts) == std::vector<int>{1, 40'002, 80'003, 120'004, 160'005});
+  CHECK(to_vector(sums) == std::vector<float>{10'000, 50'000, 90'000, 130'000, 170'000});
+}
+
 TEST_CASE("scatter_add keeps infinities and NaN where they fall") {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   vector<float> values = full<float>(1, 5000);

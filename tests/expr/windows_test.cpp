@@ -34,3 +34,26 @@ TEST_CASE("windows append their axes, and correlate and pool over them", "[oclgr
   CHECK_THROWS_WITH(windows<0>(v, 7), ContainsSubstring("a window of 7 does not fit an axis of 6"));
   CHECK_THROWS_AS(windows<0>(v, 2, 0), shape_error);
 }
+
+TEST_CASE("a large filter is right in its interior and at each kind of border") {
+  constexpr int rows = 130, cols = 520;
+  const matrix<int> image = reshape(vector<int>(integers(1, 0, 1000, rows * cols)), rows, cols);
+  const matrix<int> weights{{1, 2, 3, 4, 5}, {-6, 7, 8, 9, 10}, {11, 12, 13, -14, 15}};
+  const std::vector<int> pixels = to_vector(image), w = to_vector(weights);
+  const auto check = [&](const auto& padded, const auto& place) {
+    const auto filtered = correlate(flip<1>(padded), weights);
+    std::vector<std::int64_t> expected(pixels.size());
+    for (std::size_t i = 0; i < pixels.size() * w.size(); ++i) {
+      const int at = static_cast<int>(i / w.size()), tap = static_cast<int>(i % w.size());
+      const int y = place(at / cols + tap / 5 - 1, rows);
+      const int x = place(cols + 1 - at % cols - tap % 5, cols);
+      const int pixel = std::min(x, y) < 0 ? 7 : pixels[static_cast<std::size_t>(y * cols + x)];
+      expected[i / w.size()] += pixel * w[i % w.size()];
+    }
+    CHECK((to_vector(filtered) == expected));
+  };
+  const auto padded = [&](auto border) { return pad<0, 1>(image, {1, 2}, {1, 2}, border); };
+  check(padded(border::constant(7)), [](int i, int n) { return i < n ? i : -1; });
+  check(padded(border::clamp), [](int i, int n) { return std::clamp(i, 0, n - 1); });
+  check(padded(border::wrap), [](int i, int n) { return (i + n) % n; });
+}

@@ -45,13 +45,37 @@ inline matrix<float> kmeans_plus_plus(const matrix<float>& points, std::int64_t 
   return centers;
 }
 
+/// The center nearest each point.
+inline vector<std::int64_t> nearest_centers(const matrix<float>& points,
+                                            const matrix<float>& centers) {
+  // Below this many features, reading the points costs about as much as their distances.
+  constexpr std::int64_t many_features = 32;
+  if (points.cols() < many_features) return argmin<1>(sqdist(points, centers));
+
+  // About the centers' mean, |c|^2 - 2 x.c orders them as the distances do, in half the operations.
+  // Its rounding grows with |c|^2, so it serves only while no two centers are much closer than
+  // that.
+  constexpr double closest = 1.0 / 32;
+  const vector<float> middle = mean<0>(centers);
+  const matrix<float> c = centers - middle;
+  const vector<float> half_square = sum<1>(square(c)) / 2;
+  const auto k = iota(centers.rows());
+  const scalar<bool> apart =
+      all(k.as_column() == k || sqdist(c, c) > closest * 2 * max(half_square));
+  vector<std::int64_t> nearest(points.rows());
+  when(apart,
+       [&] { nearest = argmin<1>(half_square - dot<2>(expand_dims<1>(points - middle), c)); });
+  when(!apart, [&] { nearest = argmin<1>(sqdist(points, centers)); });
+  return nearest;
+}
+
 /// One iteration: labels each point with its nearest center, and moves each center that has points
 /// to their mean. Gives the number of labels that changed, and waits for nothing.
 inline scalar<std::int64_t> kmeans_iteration(const matrix<float>& points, matrix<float>& centers,
                                              vector<std::int64_t>& labels) {
   scalar<std::int64_t> moved;
   fuse([&] {
-    const vector<std::int64_t> nearest = argmin<1>(sqdist(points, centers));
+    const vector<std::int64_t> nearest = nearest_centers(points, centers);
     matrix<float> sums(centers.rows(), centers.cols());
     vector<std::int32_t> sizes(centers.rows());
     scatter_add(sums, nearest, points);
@@ -73,7 +97,7 @@ inline kmeans_result kmeans_from(const matrix<float>& points, matrix<float> cent
   vector<std::int64_t> labels = full<std::int64_t>(-1, points.rows());
   const convergence run = detail::until_still(
       most_iterations, [&] { return kmeans_iteration(points, centers, labels); });
-  if (!run.converged) labels = argmin<1>(sqdist(points, centers));
+  if (!run.converged) labels = nearest_centers(points, centers);
   const double inertia = sum(square(points - centers[labels])).value();
   if (!std::isfinite(inertia))
     throw error("kmeans: a point is not finite, or the squared distances are past float's range.");

@@ -29,6 +29,9 @@ void forget_in_region(const storage_ref* data) noexcept;
 /// Throws inside a region. `what` is the read that was tried.
 void require_host(const char* what);
 
+/// Whether this thread's statements run on a CPU.
+[[nodiscard]] bool runs_on_cpu();
+
 /// One assignment. Outside a region, `assign` runs it.
 class statement {
  public:

@@ -45,6 +45,8 @@ SINEW_INLINE std::uint64_t present_scope() noexcept {
   return open_region == nullptr ? 0 : open_region->scope;
 }
 
+SINEW_INLINE bool runs_on_cpu() { return current_device().traits().is_cpu; }
+
 SINEW_INLINE void require_host(const char* what) {
   if (open_region == nullptr) return;
   throw error(fmt::format(

@@ -21,12 +21,34 @@ void combine(matrix<T>& table, const row_indices& index, const expr<T, 2>& value
   assign_part(table.target(), table[index].to_node(), values, mode);
 }
 
+/// Atomics on one cache line wait for each other, so a small table that takes many terms is kept
+/// in several copies. This is their number, a power of two.
+inline std::int64_t copies_of_table(std::int64_t rows, std::int64_t width, std::int64_t terms) {
+  constexpr std::int64_t fewest_terms = 1 << 18, terms_a_copy = 16, most_entries = 1 << 19,
+                         most_copies = 256;
+  if (terms * width < fewest_terms) return 1;
+  const std::int64_t wanted = std::min(terms / rows / terms_a_copy, most_entries / (rows * width));
+  return static_cast<std::int64_t>(
+      std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(wanted, 1, most_copies))));
+}
+
 template <class T>
 expr<T, 2> integer_sums(const expr<T, 2>& start, const row_indices& index,
                         const expr<T, 2>& values) {
-  matrix<T> sums = start;
-  combine(sums, index, values, write_mode::add);
-  return sums;
+  const auto [rows, width] = start.shape();
+  const std::int64_t copies = copies_of_table(rows, width, index.size());
+  if (copies == 1) {
+    matrix<T> sums = start;
+    combine(sums, index, values, write_mode::add);
+    return sums;
+  }
+  // A CPU's cores work far apart, and a GPU's groups side by side.
+  const auto run = static_cast<std::uint64_t>(runs_on_cpu() ? index.size() / copies : 0);
+  const auto copy = iota<std::int64_t>(index.size()) >> std::bit_width(run) & (copies - 1);
+  matrix<T> sums(copies * rows, width);
+  combine(sums, where(index >= 0 && index < rows, copy * rows + index, -1), values,
+          write_mode::add);
+  return start + sum<0>(reshape(sums, copies, rows, width));
 }
 
 /// `start` plus the floating `values` in its rows `index`. Floating additions depend on their
@@ -86,7 +108,11 @@ void scatter_add(tensor<T, Extents...>& x, Index&& index, E&& e) {
                                         count, width);
       const auto table = [&] { return reshape(x, x.rows(), width); };
       if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
-        detail::assign_part(x.target(), table()[rows].to_node(), values, detail::write_mode::add);
+        if (detail::copies_of_table(x.rows(), width, count) > 1) {
+          table() = detail::integer_sums<T>(table(), rows, values);
+        } else {
+          detail::assign_part(x.target(), table()[rows].to_node(), values, detail::write_mode::add);
+        }
       } else if (count <= detail::most_paired_indices) {
         table()[rows] += sum<1>(where(expand_dims<2>(rows.as_column() == rows), values, T()));
       } else if constexpr (std::is_integral_v<T>) {

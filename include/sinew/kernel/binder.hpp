@@ -205,6 +205,22 @@ class binder {
     if (width == 1) return read_scalar(array, operands, state_.neighbours(array, operands[0]));
     const auto [first, step] = first_and_step(operands[0]);
     if (step == 1) operands[0] = first;
+    // A GPU loads an unaligned vector element by element. Said so, overlapping ones share those.
+    if (step == 1 && state_.traits.gpu_schedules && info.space == memory_space::global &&
+        info.type != element_type::boolean && linear(first).divisor() % width != 0) {
+      terms elements;
+      list<amount> lanes;
+      for (int lane = 0; lane < width; ++lane) {
+        operands[0] = first + amount(lane);
+        elements.push_back(load_as(array, info.type, operands, 1));
+        lanes.push_back(lane);
+      }
+      return state_.pool().intern({.kind = term_kind::pick,
+                                   .type = info.type,
+                                   .operands = elements,
+                                   .width = width,
+                                   .amounts = lanes});
+    }
     if (step <= 1 || step > small_extent || info.size % step != 0) {
       return load_as(array, info.type, operands, width);
     }

@@ -14,7 +14,7 @@ enum class instruction_kind : std::uint8_t {
   declare,  ///< variable x[0] = x[1]
   assign,   ///< variable x[0] = x[1]
   store,    ///< array[x[0]] = x[1] where x[2]; `width` elements from a scalar position
-  loop,     ///< for x[0] from x[1] up to x[2]
+  loop,     ///< for x[0] from x[1] up to x[2], which the driver unrolls by `width`
   branch,   ///< if x[0]
   leave,    ///< unless x[0]: break
   finish,   ///< unless x[0]: return
@@ -85,7 +85,7 @@ class code_builder {
   /// Runs `body` for a counter from `from` up to `to`, carrying `state` from turn to turn.
   /// `highest` bounds the counter. State that `body` widens must be given `width` lanes.
   terms loop(term from, term to, std::int64_t highest, const terms& state, const list<int>& widths,
-             const callback<terms(term, terms)>& body) {
+             const callback<terms(term, terms)>& body, int overlap = 1) {
     compute(from);
     compute(to);
     const terms variables = declare(state, widths);
@@ -93,7 +93,7 @@ class code_builder {
     const term counter = variable(from->type, 1, 0, highest);
     assign(variables, body(counter, current(variables)));
     if (conflicts(blocks_.back().exposed)) barrier();
-    close({.kind = instruction_kind::loop, .x = {counter, from, to}});
+    close({.kind = instruction_kind::loop, .x = {counter, from, to}, .width = overlap});
     return current(variables);
   }
 

@@ -62,7 +62,8 @@ struct axis_schedule {
   /// If not 0, a sum runs unbroken for this many turns, however they are unrolled or nested.
   std::int64_t chain = 0;
   int unroll = 1;
-  int run = 1;  ///< this many of a lane's unrolled elements are neighbours
+  int run = 1;      ///< this many of a lane's unrolled elements are neighbours
+  int overlap = 1;  ///< the serial turns that the driver is asked to interleave
   int lanes = 1;
   int lane_stride = 1;  ///< the step in local id from one lane to the next
   int vector = 1;

@@ -1,6 +1,7 @@
 // Lowering one phase: the loop nests of its stores.
 #pragma once
 
+#include "sinew/kernel/interior.hpp"
 #include "sinew/kernel/lower_reductions.hpp"
 
 namespace sinew::detail {
@@ -23,12 +24,16 @@ class phase_lowering {
   void run(const instances& grid) {
     announce_reads(work_.roots());
     state_.version = state_.code.variable(element_type::index);
-    state_.code.branch(demanded(grid), {}, {}, [&](const terms&) {
-      return reductions_.scoped([&] {
+    const auto everything = [&] {
+      reductions_.scoped([&] {
         reductions_.prepare(work_.roots(), grid);
         for (const phase& nest : nests_at(work_, 0)) lower_nest(nest, grid);
         return terms();
       });
+    };
+    state_.code.branch(demanded(grid), {}, {}, [&](const terms&) {
+      reduces_alone(grid[0]) ? at_borders(work_, grid, everything) : everything();
+      return terms();
     });
   }
 
@@ -47,6 +52,22 @@ class phase_lowering {
     lane_merge{state_}(all);
     return all[0].state[0];
   }
+
+  /// Whether the phase has reductions, all inside the grid, that no lanes share. A work-item may
+  /// then branch around them.
+  [[nodiscard]] bool reduces_alone(const instance& point) const {
+    terms reductions = all_under(work_.roots());
+    reductions.erase_if([](term each) { return each->kind != term_kind::reduce; });
+    const std::uint32_t outer = point.levels() & ~(1U << split_level);
+    return !reductions.empty() && shared_.empty() &&
+           std::ranges::all_of(reductions,
+                               [&](term each) { return each->operands[0]->levels > outer; }) &&
+           std::ranges::all_of(work_.stores, [](const store& each) { return each.axes.empty(); }) &&
+           std::ranges::all_of(work_.inner, [](const axis_schedule& each) {
+             return each.lanes == 1 && each.staged.empty();
+           });
+  }
+
   void announce_reads(const terms& formulas) {
     for (const int array : homes_loaded(state_.arrays, formulas)) {
       if (shared_.contains(array)) state_.code.share(array, false);
@@ -107,7 +128,12 @@ class phase_lowering {
   /// The stores of `nest` agree in their axes up to and including `next`.
   void descend(const phase& nest, int next, const instances& copies, bool overwrites) {
     const terms& axes = nest.stores[0].axes;
-    if (next == axes.count()) return at_borders(nest, copies, overwrites);
+    if (next == axes.count()) {
+      const auto stores = [&] { write(nest, copies, overwrites); };
+      const bool reduces =
+          std::ranges::any_of(nest.roots(), [](term each) { return each->reduces; });
+      return overwrites || reduces ? stores() : at_borders(nest, copies, stores);
+    }
     const accumulators none;
     const auto body = [&](const instances& inner, const terms&) {
       return reductions_.scoped([&] {
@@ -120,52 +146,21 @@ class phase_lowering {
     sweep(state_, schedule_of(work_.inner, axes[next]), copies, {}, none, body).run({});
   }
 
-  /// Vectors that meet no border take a copy of the code without border tests, where their loads
-  /// are contiguous.
-  void at_borders(const phase& nest, const instances& copies, bool overwrites) {
-    terms tests;
-    const term interior = overwrites ? state_.always() : interior_of(nest, copies, tests);
-    if (tests.empty()) return write(nest, copies, overwrites);
+  /// Vectors that meet no border take a copy of `code` without border tests, where their loads are
+  /// contiguous.
+  void at_borders(const phase& nest, const instances& copies, const callback<void()>& code) {
+    const interior found(state_, nest.roots(), copies);
+    // For single elements, finding the interior costs as much as the tests.
+    if (!found.has_vectors) return code();
     const auto version = [&](term condition, terms assumed) {
       state_.assumed = std::move(assumed);
       state_.code.branch(condition, {}, {}, [&](const terms&) {
-        write(nest, copies, false);
+        code();
         return terms();
       });
     };
-    version(interior, tests);
-    version(~interior, {});
-  }
-
-  /// Whether all the border tests of `nest` that `tests` receives hold, in every lane and copy.
-  term interior_of(const phase& nest, const instances& copies, terms& tests) {
-    term interior = state_.always();
-    bool vectors = false;
-    if (std::ranges::any_of(nest.roots(), [](term each) { return each->reduces; })) return interior;
-    for (const term test : all_under(nest.roots())) {
-      using enum term_kind;
-      if (test->kind != clamp && test->kind != wrap && test->kind != inside) continue;
-      // A user's integer becomes an index only through its clamp.
-      if (test->operands[0]->type != element_type::index) continue;
-      term holds = state_.always();
-      for (const instance& copy : copies) {
-        const term index = binder(state_, copy)(test->operands[0]);
-        const auto [first, step] = first_and_step(index);
-        if (first->width > 1) {
-          holds = {};
-          break;
-        }
-        const amount extent = test->operands[1]->amounts.back();
-        holds = holds & detail::inside(first, extent) &
-                detail::inside(first + amount(step * (index->width - 1)), extent);
-        vectors |= index->width > 1;
-      }
-      if (!holds) continue;
-      tests.push_back(test);
-      interior = interior & holds;
-    }
-    if (!vectors) tests.clear();
-    return interior;
+    version(found.holds, found.tests);
+    version(~found.holds, {});
   }
 
   void write(const phase& nest, const instances& copies, bool overwrites) {

@@ -20,7 +20,8 @@ class printer {
   printer(const lowered_kernel& kernel, const device_traits& traits)
       : kernel_(kernel),
         names_(kernel.arrays, needs_wide_indices(kernel.body)),
-        expression_(names_, kernel.arrays, traits) {}
+        expression_(names_, kernel.arrays, traits),
+        peeks_(traits.orders_groups) {}
 
   printed_kernel run() {
     print(kernel_.body, "  ");
@@ -110,6 +111,7 @@ class printer {
       case instruction_kind::loop: {
         const std::string from = names_(x[1]);
         const std::string to = names_(x[2]);
+        if (s.width > 1) line(indent, fmt::format("#pragma unroll {}", s.width));
         line(indent, fmt::format("for ({0} {1} = {2}; {1} < {3}; ++{1}) {{",
                                  names_.type(x[0]->type), names_.introduce(x[0], "i"), from, to));
         break;
@@ -162,10 +164,15 @@ class printer {
     const std::string array = names_.array(s.array);
     if (s.mode == store_mode::plain) return fmt::format("{}[{}] = {};", array, at, value);
     wide_atomics_ |= bytes_of(type) == 8;
-    return fmt::format("{}_{}({} + {}, {});", bytes_of(type) == 8 ? "atom" : "atomic",
-                       s.mode == store_mode::atomic_add   ? "add"
-                       : s.mode == store_mode::atomic_max ? "max"
-                                                          : "min",
+    const bool adds = s.mode == store_mode::atomic_add, raises = s.mode == store_mode::atomic_max;
+    // An extreme soon stops changing, and a read costs far less than an atomic.
+    const std::string test =
+        adds || !peeks_ ? ""
+                        : fmt::format("if ({}[{}] {} {}) ", array, at, raises ? '<' : '>', value);
+    return fmt::format("{}{}_{}({} + {}, {});", test, bytes_of(type) == 8 ? "atom" : "atomic",
+                       adds     ? "add"
+                       : raises ? "max"
+                                : "min",
                        array, at, value);
   }
 
@@ -217,6 +224,7 @@ class printer {
   const lowered_kernel& kernel_;
   symbols names_;
   term_printer expression_;
+  bool peeks_;  ///< a plain read beside atomics gives some value that the element has had
   std::string text_;
   list<int> written_;
   bool wide_atomics_ = false;

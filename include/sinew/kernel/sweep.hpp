@@ -99,12 +99,14 @@ class sweep {
   /// The tiles [first, end), in `depth` levels of blocks.
   terms blocks(int depth, term first, term end, bool masked, const terms& sums) {
     if (depth == 0) {
-      return state_.code.loop(first, end, highest(plan_.tiles()), sums, sums_.widths(),
-                              [&](term at, const terms& now) {
-                                const term base = at * plan_.tile();
-                                if (plan_.staged_turns == 1) stage(base, plan_.tile());
-                                return turn(base, plan_.unroll, masked, now);
-                              });
+      return state_.code.loop(
+          first, end, highest(plan_.tiles()), sums, sums_.widths(),
+          [&](term at, const terms& now) {
+            const term base = at * plan_.tile();
+            if (plan_.staged_turns == 1) stage(base, plan_.tile());
+            return turn(base, plan_.unroll, masked, now);
+          },
+          plan_.overlap);
     }
     const std::int64_t length = lengths_[depth - 1];
     const term count = bounded(term_kind::quotient, end - first + amount(length - 1), length, 0,

@@ -77,15 +77,16 @@ class fusion {
 
   /// Stores what `id` only rearranges, if that is worth storing.
   void store_values(int id, bool through_borders = false) {
-    const auto pads = [&](const node& view) {
-      return view.is(node_kind::windows) ||
-             (view.is(node_kind::range) && view.size() >= graph_[view.operands[0]].size());
-    };
-    while (!stored(id) && (graph_[id].is(node_kind::reshape) || graph_[id].is(node_kind::permute) ||
-                           (through_borders && pads(graph_[id])))) {
-      id = graph_[id].operands[0];
+    if (stored(id)) return;
+    const node& each = graph_[id];
+    const bool pads = each.is(node_kind::windows) ||
+                      (each.is(node_kind::range) && each.size() >= graph_[each.operands[0]].size());
+    if (each.is(node_kind::reshape) || each.is(node_kind::permute) || (through_borders && pads)) {
+      store_values(each.operands[0], through_borders);
+      collect(id);
+    } else if (!each.is_source()) {
+      store(id);
     }
-    if (!graph_[id].is_source()) store(id);
   }
 
   void mark_roots() {
@@ -171,6 +172,7 @@ class fusion {
     mine.leaves = user.is(node_kind::number) ? list<int>{id} : list<int>();
     mine.reduces = user.is(node_kind::reduce);
     mine.depth = 0;
+    mine.footprint = 0;
     mine.short_pairs = true;
     for (const int operand : user.operands) {
       const facts& theirs = facts_[operand];
@@ -233,7 +235,12 @@ class fusion {
     if (length <= small_extent || (spans_pairs(id) && (uses.count() == 1 || uses[0] % 2 == 1)))
       return false;
     if (uses.count() > 1) return true;
-    return uses[0] % 2 == 1 && (length > longest_nested || each.size() < fewest_nested_rows);
+    // A product that leaves little to store is tiled best when no other reduction surrounds it.
+    const std::int64_t footprint = facts_[id].footprint;
+    const bool contracts =
+        far_larger(each.size() * length, footprint) && 2 * each.size() <= footprint;
+    return uses[0] % 2 == 1 &&
+           (length > longest_nested || each.size() < fewest_nested_rows || contracts);
   }
 
   /// Decides `id` from its uses, and hands them on to its operands.

@@ -57,6 +57,7 @@ class launch_planner {
     std::int64_t operations = 0;
     int phases = 0;
     bool opaque = false;
+    bool long_reductions = false;
   };
 
   static bool is_small(const stage& each) {
@@ -118,7 +119,11 @@ class launch_planner {
     for (const stage& each : work) {
       summary.opaque |= each.kind == stage_kind::opaque;
       summary.phases += each.kind == stage_kind::phase ? 1 : 0;
-      summary.operations += nest_analysis(each.work, {}).operations;
+      const nest_analysis analysis(each.work, {});
+      summary.operations += analysis.operations;
+      summary.long_reductions |= std::ranges::any_of(analysis.nests, [](const nest& loops) {
+        return loops.reduce && points_of(axes_of(loops.reduce)) > small_extent;
+      });
       summarise(each.body, summary);
     }
   }
@@ -156,13 +161,17 @@ class launch_planner {
       obstacle = fmt::format("a step has over {} phases", most_resident_phases);
     if (summary.opaque) obstacle = "it calls a kernel that the planner cannot see into";
     if (replay_only_) obstacle = "SINEW_REPLAY is set";
-    if (obstacle.empty() && add_per_element(before, loop, steps)) return;
+    // Within one work-item a long reduction has no schedule, which costs more than launches would.
+    const bool heavy =
+        summary.long_reductions &&
+        summary.operations > operations_per_launch * context_.traits.compute_units * summary.phases;
+    if (obstacle.empty() && !heavy && add_per_element(before, loop, steps)) return;
     const bool may_fuse = obstacle.empty();
     const std::int64_t most = operations_per_launch * std::clamp(summary.phases, 1, 4);
     if (obstacle.empty() && summary.operations > most) {
       obstacle =
-          fmt::format("a step mixes elements and has about {} operations; one group takes up to {}",
-                      summary.operations, most);
+          fmt::format("a step {} and has about {} operations; one group takes up to {}",
+                      heavy ? "holds long reductions" : "mixes elements", summary.operations, most);
     }
     if (obstacle.empty() && add_resident(before, loop, steps)) return;
     if (obstacle.empty())

@@ -48,6 +48,7 @@ class nest_analysis {
   list<nest> nests;
   list<access> accesses;
   std::int64_t operations = 0;  ///< an estimate of the scalar operations in all
+  bool atomic = false;          ///< some store is
 
   /// `outer` are the axes around the stores' own.
   nest_analysis(const phase& work, const terms& outer) {
@@ -57,6 +58,7 @@ class nest_analysis {
       nests.push_back({axes, {}});
       accesses.push_back({each.array, each.position, axes, true});
       operations += points_of(axes);
+      atomic |= each.mode != store_mode::plain;
       for (const term root : {each.position, each.value, each.condition}) visit(root, axes);
     }
   }
@@ -92,13 +94,24 @@ class nest_analysis {
     for (const access& each : accesses) {
       if (!each.axes.contains(along) || stride_along(each.position, along) == 0) continue;
       const linear rest(add_scaled(each.position, along, -1));
-      const bool fits =
-          linear(each.position).coefficient_of(along) == 1 && rest.divisor() % width == 0;
+      const bool fits = is_aligned(each, along, width);
       if (fits || stride_along(each.position, along) > 1 || rest.divisor() % width != 0) {
         balance += (fits ? 1 : -1) * footprint(each) * (fits ? 2 : 1);
       }
     }
     return balance > 0;
+  }
+
+  /// Whether the stores are aligned vectors of `width`, and the loads slide along with them.
+  [[nodiscard]] bool slides(term along, int width) const {
+    return std::ranges::all_of(accesses, [&](const access& each) {
+      return each.writes ? is_aligned(each, along, width) : stride_along(each.position, along) <= 1;
+    });
+  }
+
+  static bool is_aligned(const access& each, term along, int width) {
+    return linear(each.position).coefficient_of(along) == 1 &&
+           linear(add_scaled(each.position, along, -1)).divisor() % width == 0;
   }
 
   /// The different elements that an access touches, at most.

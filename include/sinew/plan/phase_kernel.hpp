@@ -52,6 +52,19 @@ inline std::int64_t collapse_grid(terms& grid, phase& work, const device_traits&
   return join_grid_axes(grid, grid.count() - 2, work, true) ? width : 1;
 }
 
+/// On a GPU, joins the last two axes of a grid of windows if the last would leave many lanes idle.
+inline void fill_lanes(terms& grid, phase& work, const device_traits& traits) {
+  const nest_analysis nests(work, grid);
+  const std::int64_t points = nests.heaviest().points();
+  if (!traits.gpu_schedules || grid.count() < 2 || points < tuning::large_work ||
+      points > points_of(grid) * tuning::most_unrolled || points == points_of(grid) ||
+      nests.fastest(grid) != grid.back())
+    return;
+  const std::int64_t width = extent_of(grid.back());
+  if (width > small_extent && width < tuning::gpu_group && power_of_two_above(width) != width)
+    join_grid_axes(grid, grid.count() - 2, work, true);
+}
+
 inline list<kernel_ir> kernels_of_phase(planning& context, stage made);
 
 /// The kernels of `work` under the tile schedule, or none if that does not apply.
@@ -101,6 +114,7 @@ inline list<kernel_ir> kernels_of_phase(planning& context, stage made) {
   const std::int64_t period = collapse_grid(made.grid, made.work, context.traits);
   if (list<kernel_ir> tiled = tiled_kernels(context, made.grid, made.work); !tiled.empty())
     return tiled;
+  fill_lanes(made.grid, made.work, context.traits);
   const schedule_choice choice = choose_schedule(made.work, made.grid, period, context.traits);
   const bool reduces =
       std::ranges::any_of(made.work.roots(), [](term each) { return each->reduces; });

@@ -101,7 +101,11 @@ inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& n
     return grid.count() > 1 && nest_analysis::footprint(each) >= points_of(grid) &&
            stride_along(each.position, fast.axis) > small_extent;
   });
-  if (large && choice.inner.empty() && !crossed && nests.aligned(fast.axis, tuning::gpu_vector)) {
+  // Atomics are merged only where neighbouring lanes make them on neighbouring elements.
+  const bool vectors =
+      !nests.atomic && (choice.inner.empty() ? nests.aligned(fast.axis, tuning::gpu_vector)
+                                             : nests.slides(fast.axis, tuning::gpu_vector));
+  if (large && !crossed && vectors) {
     vectorise_for_gpu(fast);
     if (traits.cooperative)
       fast.unroll =

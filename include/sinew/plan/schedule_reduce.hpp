@@ -116,7 +116,8 @@ class reduce_scheduler {
   void rows_on_gpu(term fast) {
     const int group = usual_group(traits_);
     axis_schedule row{.axis = fast};
-    if (large_ && !ranks_ && nests_.aligned(fast, tuning::gpu_vector)) vectorise_for_gpu(row);
+    if (large_ && !ranks_ && !nests_.atomic && nests_.aligned(fast, tuning::gpu_vector))
+      vectorise_for_gpu(row);
     const std::int64_t vectors = divide_up(extent_of(fast), row.vector);
     const bool nested = path_[0] != fast;
     const std::int64_t rows = nested ? points_of(grid_) * extent_of(path_[0]) : points_of(grid_);

@@ -55,7 +55,7 @@ class cpu_tiler {
       const term each = shape_.turning[a];
       axis_schedule& plan =
           choice.of_inner(each) = {.axis = each, .exact = extent_of(each) <= small_extent};
-      if (plan.exact && inside == 1 && each != wide_ && knob("CU", 1) == 1) plan = unrolled(each);
+      if (plan.exact && inside == 1 && each != wide_) plan = unrolled(each);
       plan.chain = std::max<std::int64_t>(tuning::tile_chain / inside, 1);
       inside *= extent_of(each);
     }
@@ -78,10 +78,15 @@ class cpu_tiler {
                                       : extent_of(each) <= small_extent;
       if (!serves && !shape_.shares_reduction(each)) continue;
       axis_schedule& plan = plan_of(each);
-      plan.unroll = even_share(extent_of(each),
-                               shape_.shares_reduction(each) && !varies_with(shape_.core, each)
-                                   ? tuning::most_held
-                                   : room);
+      // Where both sides' operands are vectors, a square block loads the fewest.
+      const bool square =
+          turns && copies == 1 && std::ranges::any_of(shape_.outer, [&](term other) {
+            return shape_.shares(other) && shape_.signature(other) != shape_.signature(each);
+          });
+      const bool held = shape_.shares_reduction(each) && !varies_with(shape_.core, each);
+      plan.unroll = even_share(extent_of(each), held     ? tuning::most_held
+                                                : square ? std::min(room, most_vectors)
+                                                         : room);
       plan.exact = plan.once = false;
       if (plan.unroll == extent_of(each)) plan = unrolled(each);
       room = std::max(room / plan.unroll, 1);

@@ -130,8 +130,10 @@ class gpu_tiler {
           std::int64_t{copies_} * (shape_.states * state_copies() + shape_.outer_states);
       const bool own_operands = shape_.signature(plan.axis) != 0;
       plan.unroll = power_of_two_below(std::min<std::int64_t>(
-          knob("R1", tuning::tile_registers) / registers,
-          own_operands || shape_.ranks ? knob("UR", 2) : knob("U1", tuning::tile_unroll)));
+          knob("R1", tuning::line_registers) / registers, shape_.ranks ? 1
+                                                          : own_operands
+                                                              ? 2
+                                                              : knob("U1", tuning::tile_unroll)));
       for (;; plan.unroll /= 2) {
         plan.lanes =
             std::min(group, power_of_two_above(divide_up(extent_of(plan.axis), plan.unroll)));
@@ -164,20 +166,21 @@ class gpu_tiler {
     (void)plan_of(laned_[0]), (void)plan_of(laned_[1]);
     axis_schedule& across = plan_of(fast);
     axis_schedule& down = plan_of(laned_[0] == fast ? laned_[1] : laned_[0]);
-    const int group = most_lanes(knob("G2", 2 * tuning::tile_group));
+    const int group = most_lanes(knob("G2", tuning::tile_group));
     across.unroll = down.unroll = tuning::tile_unroll;
     const auto registers = [&] {
       return down.unroll *
              (across.unroll * shape_.states * state_copies() + copies_ * shape_.outer_states);
     };
+    // Neighbouring lanes share what they read for `down`, so that side stays the longer, unless its
+    // outer states are what fills the registers.
     const auto shrink = [&] {
-      (down.unroll >= across.unroll || registers() > across.unroll * down.unroll * 2 * shape_.states
-           ? down.unroll > 1 ? down : across
-           : across)
-          .unroll /= 2;
+      const bool crowded = registers() > across.unroll * down.unroll * 2 * shape_.states;
+      const bool cuts_down =
+          down.unroll > 1 && (crowded || down.unroll + knob("SH", 0) > across.unroll);
+      (cuts_down ? down : across).unroll /= 2;
     };
-    while (registers() > knob("R2", tuning::tile_registers) && down.unroll * across.unroll > 1)
-      shrink();
+    while (registers() > tuning::patch_registers && down.unroll * across.unroll > 1) shrink();
     for (;; shrink()) {
       share_lanes(across, down, group);
       if (down.unroll * across.unroll <= 4 || !leaves_units_idle()) break;
@@ -197,10 +200,15 @@ class gpu_tiler {
     if (shape_.ranks && !grid_.contains(across.axis)) {
       across.lanes = 1;
       down.lanes = std::min(std::max(group / 2, 1), power_of_two_above(needed(down)));
-    } else if (needed(down) < side && group >= tuning::tile_group) {
-      down.lanes = static_cast<int>(needed(down));
-      across.lanes =
-          std::min(power_of_two_below(group / down.lanes), power_of_two_above(needed(across)));
+    } else if (axis_schedule& few = needed(down) < needed(across) ? down : across;
+               needed(few) < side && group >= tuning::tile_group &&
+               (&few == &down || grid_.contains(few.axis))) {
+      axis_schedule& many = &few == &down ? across : down;
+      // Pairs of lanes that read the same place are served together.
+      few.lanes =
+          static_cast<int>(needed(few) + (&few == &across ? needed(few) % 2 * knob("EV", 1) : 0));
+      many.lanes = std::min(power_of_two_below(group * knob("GG", 4) / 4 / few.lanes),
+                            power_of_two_above(needed(many)));
     } else {
       across.lanes = std::min(side, power_of_two_above(needed(across)));
       down.lanes = std::min(group / across.lanes, power_of_two_above(needed(down)));
@@ -239,6 +247,7 @@ class gpu_tiler {
     }
     axis_schedule& turns = choice_.of_inner(turning_);
     turns.staged = staged;
+    if (!staged.empty() && !traits_.is_cpu) turns.overlap = knob("PU", tuning::tile_overlap);
     turns.staged_turns =
         std::min({power_of_two_below(std::min<std::int64_t>(knob("SB", tuning::staged_bytes),
                                                             traits_.local_memory_bytes / 2) /

@@ -47,8 +47,12 @@ inline constexpr int most_ranking_lanes = 32;
 /// The lanes of a tile along one axis, and the most elements that each takes along it.
 inline constexpr int tile_group = 128;
 inline constexpr int tile_unroll = 8;
-/// The registers that a tile's sums and operands may take. More would leave a unit too few groups.
-inline constexpr int tile_registers = 96;
+/// The registers that a work-item may fill with a patch of two axes, or with a line along one. More
+/// would leave a unit too few groups.
+inline constexpr int patch_registers = 96;
+inline constexpr int line_registers = 160;
+/// Turns whose reads of local memory are under way together.
+inline constexpr int tile_overlap = 4;
 inline constexpr int staged_bytes = 24 << 10;
 /// Groups for each unit that a split tile aims at, and the turns that make a part worth its state.
 inline constexpr int tile_waves = 32;
