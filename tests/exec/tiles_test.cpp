@@ -230,3 +230,14 @@ TEST_CASE("large stored operands go to CLBlast on a GPU") {
                   })).epsilon(1e-6));
   }
 }
+
+TEST_CASE("a convolution that padded windows read is stored, and not computed in each window") {
+  const std::int64_t side = GENERATE(20, 300);
+  const matrix<float> image(side, side);
+  const ndarray<float, 3> filters(8, 3, 3);
+  const auto framed = [](const auto& e) { return pad<-2, -1>(e, 1, 1); };
+  const auto planes =
+      dot<-2, -1>(windows<0, 1>(framed(image), 3), expand_dims<1>(expand_dims<1>(filters)));
+  const std::string plan = explain(mean_pool<1, 2>(framed(maximum(planes, 0)), 3, 1));
+  CHECK_THAT(plan, ContainsSubstring("kernel 2") && !ContainsSubstring("kernel 3"));
+}

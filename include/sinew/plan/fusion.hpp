@@ -63,7 +63,8 @@ class fusion {
     bool reduces = false;      ///< evaluating it evaluates, or follows directly on, a reduction
     bool short_pairs = false;  ///< its reductions are short, and over operands that are broadcast
     bool overwritten = false;
-    int viewed = -1;  ///< the array that it is a view of
+    bool windowed = false;  ///< overlapping windows read it, through any other views
+    int viewed = -1;        ///< the array that it is a view of
     int depth = 0;
     std::int64_t footprint = 0;  ///< the size of its largest leaf
     list<int> leaves;
@@ -89,6 +90,11 @@ class fusion {
     }
   }
 
+  [[nodiscard]] int under_views(int id) const {
+    while (graph_[id].is_view()) id = graph_[id].operands[0];
+    return id;
+  }
+
   void mark_roots() {
     for (const tape_output& each : graph_.outputs) store(each.node);
     for (int id = 0; id < live_.count(); ++id) {
@@ -99,6 +105,7 @@ class fusion {
         store(id);
       if (each.is(reduce) && each.parameters[2] > 0) store(id);
       if (each.is(write)) facts_[each.operands[0]].overwritten = true;
+      if (each.is(windows) && repeats(each, 0)) facts_[under_views(id)].windowed = true;
       if (each.is(write) || each.is(variable)) store(each.operands[0]);
       for (const int operand : each.is(loop) || each.is(opaque) ? each.operands : list<int>()) {
         if (!graph_[operand].is_source()) store(operand);
@@ -156,6 +163,8 @@ class fusion {
       }
       collect(id);
     }
+    // In a chain of convolutions, each would multiply the work of all those before it.
+    if (mine.windowed && mine.reduces) store(id);
     if (user.is(node_kind::write)) separate_from_base(user);
     if (user.is_view()) {
       mine.viewed = stored(user.operands[0]) ? user.operands[0] : facts_[user.operands[0]].viewed;
