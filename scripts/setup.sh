@@ -38,7 +38,8 @@ install_missing() {
 # install_build_packages_and PACKAGES...: what the library and the bundled programs need, and more.
 install_build_packages_and() {
   local library=(g++ make cmake ocl-icd-opencl-dev libclblast-dev libfmt-dev)
-  local programs=(libcli11-dev libcsv-dev libstb-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev)
+  local programs=(libcli11-dev libcsv-dev libexif-dev libstb-dev libutf8proc-dev nlohmann-json3-dev
+    zlib1g-dev)
   install_missing "${library[@]}" "${programs[@]}" "$@"
 }
 

@@ -1,4 +1,4 @@
-# What the programs share: tables, scaling, options, files and reports.
+# What the programs share: tables, images, scaling, options, files and reports.
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -10,7 +10,7 @@ target_include_directories(sinew_app PUBLIC ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(sinew_app PUBLIC sinew::compiled nlohmann_json::nlohmann_json
                                 PRIVATE CLI11::CLI11 ZLIB::ZLIB)
 
-# These three come with no CMake package. Their static forms are preferred, so that the programs
+# These come with no CMake package. Their static forms are preferred, so that the programs
 # can be copied to a machine that lacks them.
 function(sinew_app_uses library header package)
   find_path(SINEW_${library}_INCLUDE ${header} PATH_SUFFIXES ${library})
@@ -23,6 +23,7 @@ function(sinew_app_uses library header package)
   target_link_libraries(sinew_app PRIVATE ${SINEW_${library}_LIBRARY})
 endfunction()
 sinew_app_uses(csv csv.h libcsv-dev)
+sinew_app_uses(exif libexif/exif-data.h libexif-dev)
 sinew_app_uses(stb stb_image_write.h libstb-dev)
 sinew_app_uses(utf8proc utf8proc.h libutf8proc-dev)
 

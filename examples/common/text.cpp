@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 #include "common/input_error.hpp"
@@ -84,6 +85,10 @@ std::string shell_word(std::string_view text) {
   std::string word = "'";
   for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return word + "'";
+}
+
+bool natural_order::operator()(const std::string& a, const std::string& b) const {
+  return strverscmp(a.c_str(), b.c_str()) < 0;
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {

@@ -29,6 +29,11 @@ std::string in_quotes(std::string_view text);
 /// `text` as it would be typed in a shell, for a command that the user is advised to run.
 std::string shell_word(std::string_view text);
 
+/// Orders names as people do: "2" before "10".
+struct natural_order {
+  bool operator()(const std::string& a, const std::string& b) const;
+};
+
 /// "1 row", "12,000 rows".
 std::string counted(std::int64_t count, std::string_view noun);
 
