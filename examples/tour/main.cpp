@@ -7,6 +7,8 @@
 #include "common/options.hpp"
 #include "tour/asian_option.hpp"
 #include "tour/conjugate_gradients.hpp"
+#include "tour/edges.hpp"
+#include "tour/heat.hpp"
 #include "tour/jacobi.hpp"
 #include "tour/kalman.hpp"
 #include "tour/logistic_regression.hpp"
@@ -31,7 +33,7 @@ void define(app::command program, app::common_options& options, std::vector<stop
                  });
   program.option({"--device", "DEVICE", "gpu, cpu, a number or part of a name (see sinew-info)"},
                  [&](const std::string& text) { options.device = text; });
-  program.path({"--out", "DIR", "Folder for the picture (default tour-out)"}, options.out);
+  program.path({"--out", "DIR", "Folder for the pictures (default tour-out)"}, options.out);
   program.action([&] {
     app::summary results;
     options.open_device(results);
@@ -45,7 +47,7 @@ void define(app::command program, app::common_options& options, std::vector<stop
 int main(int argc, char** argv) {
   const app::program_info info{
       .name = "tour",
-      .description = "Eight short programs, each a loop that runs as one kernel.",
+      .description = "Short programs, most of them a loop that runs as one kernel.",
       .example = "tour mandelbrot",
   };
   app::common_options options(info.name);
@@ -58,6 +60,8 @@ int main(int argc, char** argv) {
       {"n_body", tour::show_n_body},
       {"asian_option", tour::show_asian_option},
       {"mandelbrot", [&] { return tour::show_mandelbrot(options.out); }},
+      {"heat", tour::show_heat},
+      {"edges", [&] { return tour::show_edges(options.out); }},
   };
   return app::run_program(argc, argv, info, [&](app::command c) { define(c, options, stops); });
 }

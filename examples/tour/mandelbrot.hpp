@@ -3,9 +3,8 @@
 
 #include <filesystem>
 
-#include "common/output_file.hpp"
-#include "common/report/png.hpp"
 #include "sinew/sinew.hpp"
+#include "tour/picture.hpp"
 
 namespace tour {
 
@@ -27,18 +26,11 @@ inline matrix<int> mandelbrot(const vector<float>& re, const vector<float>& im, 
 }
 
 inline std::string show_mandelbrot(const std::filesystem::path& folder) {
-  namespace report = app::report;
   constexpr int most_steps = 250;
   const matrix<int> steps =
       mandelbrot(linspace(-2.3, 0.9, 1200), linspace(1.2, -1.2, 900), most_steps);
-
-  std::vector<report::rgb> pixels;
-  for (const float shade : to_vector(log(steps) / std::log(most_steps)))
-    pixels.push_back(shade > 0.9995F ? report::rgb{} : report::colour_at(report::viridis, shade));
-  const std::filesystem::path path = folder / "mandelbrot.png";
-  app::prepare_folder(folder);
-  app::write_file(path, report::png(pixels, {steps.rows(), steps.cols()}));
-  return fmt::format("The picture is in {}.", path.string());
+  return save_picture(where(steps == most_steps, -1, log(steps) / std::log(most_steps)),
+                      folder / "mandelbrot.png");
 }
 
 }  // namespace tour

@@ -3,12 +3,15 @@
 #include <array>
 #include <cmath>
 #include <complex>
+#include <numeric>
 #include <random>
 #include <vector>
 
 #include "support/catch.hpp"
 #include "tour/asian_option.hpp"
 #include "tour/conjugate_gradients.hpp"
+#include "tour/edges.hpp"
+#include "tour/heat.hpp"
 #include "tour/jacobi.hpp"
 #include "tour/kalman.hpp"
 #include "tour/logistic_regression.hpp"
@@ -49,6 +52,24 @@ double greatest_gap(const std::vector<float>& found, const numbers& expected) {
   }
   return greatest;
 }
+
+// A grid whose edges repeat.
+struct clamped_grid {
+  int rows, cols;
+  numbers values;
+
+  double at(int i, int j) const {
+    return values[static_cast<size_t>(std::clamp(i, 0, rows - 1) * cols +
+                                      std::clamp(j, 0, cols - 1))];
+  }
+
+  template <class Function>
+  clamped_grid mapped(Function cell) const {
+    clamped_grid result{rows, cols, {}};
+    for (int k = 0; k < rows * cols; ++k) result.values.push_back(cell(k / cols, k % cols));
+    return result;
+  }
+};
 
 }  // namespace
 
@@ -235,6 +256,44 @@ TEST_CASE("Mandelbrot's counts are those of std::complex, wherever rounding cann
     ++compared;
   }
   CHECK(compared > re.size() * im.size() * 95 / 100);
+}
+
+TEST_CASE("Heat spreads as in plain C++, and none leaves the plate") {
+  clamped_grid u{19, 37, random_numbers(19 * 37, 0, 100, 1)};
+  matrix<float> heat(u.rows, u.cols, u.values);
+  const double total = std::reduce(u.values.begin(), u.values.end());
+  for (int step = 0; step < 25; ++step) {
+    u = u.mapped([&](int i, int j) {
+      const double around = u.at(i - 1, j) + u.at(i + 1, j) + u.at(i, j - 1) + u.at(i, j + 1);
+      return u.at(i, j) + 0.125 * (around - 4 * u.at(i, j));
+    });
+  }
+  const auto found = to_vector(in_launches(1, [&] {
+    diffuse(heat, 0.125F, 25);
+    return heat;
+  }));
+  CHECK(greatest_gap(found, u.values) < 1e-4);
+  CHECK(std::accumulate(found.begin(), found.end(), 0.0) == Approx(total).epsilon(1e-6));
+}
+
+TEST_CASE("The edges are those of plain C++, up to the border") {
+  const clamped_grid image{21, 43, random_numbers(21 * 43, 0, 1, 1)};
+  const clamped_grid across = image.mapped([&](int i, int j) {
+    const auto pair = [&](int d) { return image.at(i, j - d) + image.at(i, j + d); };
+    return (3 * pair(0) + 4 * pair(1) + pair(2)) / 16;
+  });
+  const clamped_grid b = across.mapped([&](int i, int j) {
+    const auto pair = [&](int d) { return across.at(i - d, j) + across.at(i + d, j); };
+    return (3 * pair(0) + 4 * pair(1) + pair(2)) / 16;
+  });
+  const clamped_grid slope = b.mapped([&](int i, int j) {
+    const auto row = [&](int y) { return b.at(y, j - 1) + 2 * b.at(y, j) + b.at(y, j + 1); };
+    const auto col = [&](int x) { return b.at(i - 1, x) + 2 * b.at(i, x) + b.at(i + 1, x); };
+    return std::hypot(row(i + 1) - row(i - 1), col(j + 1) - col(j - 1)) / 8;
+  });
+  const matrix<float> pixels(image.rows, image.cols, image.values);
+  CHECK(greatest_gap(to_vector(in_launches(2, [&] { return edges(pixels); })), slope.values) <
+        1e-6);
 }
 
 }  // namespace tour
