@@ -50,7 +50,9 @@ void command::group(const std::string& heading) { app_->option_defaults()->group
 
 void command::option(const option_help& help, parser parse) {
   const bool optional = help.name.starts_with('[');
-  const std::string name = optional ? help.name.substr(1, help.name.size() - 2) : help.name;
+  std::string name = optional ? help.name.substr(1, help.name.size() - 2) : help.name;
+  const bool several = name.ends_with("...");
+  if (name.ends_with("...")) name.resize(name.size() - 3);
   const auto parse_each = [name, parse = std::move(parse)](const CLI::results_t& all) {
     try {
       for (const std::string& text : all) parse(text);
@@ -61,6 +63,7 @@ void command::option(const option_help& help, parser parse) {
   };
   CLI::Option& added = *app_->add_option(name, parse_each, help.text);
   added.option_text(help.value.empty() ? " " : help.value);
+  if (several) added.expected(1, -1)->allow_extra_args();
   if (help.name.starts_with('-')) {
     added.multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   } else if (!optional) {

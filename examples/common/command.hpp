@@ -33,7 +33,7 @@ class command {
   /// The heading in --help for the options that follow.
   void group(const std::string& heading);
 
-  /// An option that is repeated calls `parse` each time.
+  /// An option that is repeated calls `parse` each time, as does an operand named as "FILES...".
   void option(const option_help& help, parser parse);
   void flag(const std::string& name, const std::string& help, std::function<void()> set);
   void path(const option_help& help, std::filesystem::path& target);

@@ -1,9 +1,9 @@
 // perceptron: learns classes from a table or from glyphs, and classifies other rows.
 #include "common/arguments.hpp"
+#include "common/glyphs.hpp"
 #include "common/input_error.hpp"
 #include "common/text.hpp"
 #include "perceptron/commands.hpp"
-#include "perceptron/glyphs.hpp"
 
 namespace app {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/glyphs.hpp"
 #include "common/text.hpp"
-#include "perceptron/glyphs.hpp"
 
 namespace app {
 namespace {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "common/csv_writer.hpp"
+#include "common/glyphs.hpp"
 #include "common/input_error.hpp"
 #include "common/input_file.hpp"
 #include "common/output_file.hpp"
@@ -14,7 +15,6 @@
 #include "common/text.hpp"
 #include "common/to_device.hpp"
 #include "perceptron/commands.hpp"
-#include "perceptron/glyphs.hpp"
 #include "perceptron/pictures.hpp"
 #include "sinew/algorithms/perceptron.hpp"
 

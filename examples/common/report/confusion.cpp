@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "common/report/colours.hpp"
@@ -13,6 +14,15 @@ namespace {
 
 // More than anyone reads.
 constexpr std::size_t most_lines = 100;
+
+constexpr std::size_t most_matrix_classes = 41, longest_matrix_name = 24;
+
+// Tinted by its share of its row, but never so deeply that the number cannot be read.
+std::string matrix_cell(std::int64_t count, std::int64_t of_row, bool right) {
+  if (count == 0) return "<td></td>";
+  return fmt::format(R"(<td style="background:{}{:02x}">{}</td>)", category_colours[right ? 0 : 3],
+                     40 + 110 * count / of_row, with_commas(count));
+}
 
 std::string bar(std::int64_t part, std::int64_t whole, std::int64_t longest) {
   return fmt::format(
@@ -31,7 +41,7 @@ struct line {
 };
 
 // The lines with the most mistakes come first, and then the longest.
-html bars(std::vector<line> lines) {
+html bars(std::vector<line> lines, std::string_view noun) {
   std::ranges::stable_sort(lines, std::greater(),
                            [](const line& each) { return std::pair(each.wrong, each.rows); });
   const std::int64_t longest = std::ranges::max_element(lines, {}, &line::rows)->rows;
@@ -39,7 +49,7 @@ html bars(std::vector<line> lines) {
   for (const line& each : std::span(lines).first(std::min(lines.size(), most_lines))) {
     result.markup +=
         fmt::format("<tr><td>{}</td>{}<td>{}{}</td></tr>\n", escaped(printable(each.name)),
-                    bar(each.rows - each.wrong, each.rows, longest), counted(each.rows, "row"),
+                    bar(each.rows - each.wrong, each.rows, longest), counted(each.rows, noun),
                     escaped(each.remark));
   }
   result.markup += "</table>\n";
@@ -57,19 +67,20 @@ void confusion::add(std::span<const std::string> answers, std::span<const std::s
     ++by_label_[labels[i]][answers[i]];
     if (labels[i] == answers[i]) ++right_;
   }
-  rows_ += std::ssize(answers);
+  labelled_ += std::ssize(labels);
 }
 
 void confusion::summarize(summary& results) const {
   if (by_label_.empty()) return;
-  results.add("accuracy", "Accuracy", static_cast<double>(right_) / static_cast<double>(rows_));
+  results.add("accuracy", "Accuracy", static_cast<double>(right_) / static_cast<double>(labelled_));
 }
 
 void confusion::draw(page& to) const {
   std::vector<line> lines;
   if (by_label_.empty()) {
     for (const auto& [answer, rows] : answers_) lines.push_back({answer, rows});
-    return to.add_section("Answers", "How many rows each class was given.", bars(lines));
+    return to.add_section("Answers", fmt::format("How many {}s each class was given.", noun_),
+                          bars(lines, noun_));
   }
   for (auto [label, answers] : by_label_) {
     line& added = lines.emplace_back(line{label, answers[label]});
@@ -81,9 +92,41 @@ void confusion::draw(page& to) const {
     added.remark = fmt::format("; {} wrong, most often taken for {}", with_commas(added.wrong),
                                printable(commonest->first));
   }
-  to.add_section("Answers",
-                 "The rows of each label: blue where the answer is right, and red where not.",
-                 bars(lines));
+  to.add_section(
+      "Answers",
+      fmt::format("The {}s of each label: blue where the answer is right, and red where not.",
+                  noun_),
+      bars(lines, noun_));
+}
+
+void confusion::draw_matrix(page& to) const {
+  std::set<std::string, natural_order> names;
+  for (const auto& [label, answers] : by_label_) {
+    names.insert(label);
+    for (const auto& [answer, rows] : answers) names.insert(answer);
+  }
+  if (names.empty() || names.size() > most_matrix_classes) return draw(to);
+
+  std::string markup = "<div class=\"matrix\"><table>\n<tr><th></th>";
+  for (const std::string& name : names) {
+    const std::string shown = printable(name, longest_matrix_name);
+    markup +=
+        fmt::format("<th{}>{}</th>", shown.size() > 3 ? " class=\"long\"" : "", escaped(shown));
+  }
+  for (const std::string& label : names) {
+    if (!by_label_.contains(label)) continue;
+    tally answers = by_label_.at(label);
+    std::int64_t all = 0;
+    for (const auto& [answer, rows] : answers) all += rows;
+    markup += fmt::format("</tr>\n<tr><th>{}</th>", escaped(printable(label, longest_matrix_name)));
+    for (const std::string& answer : names)
+      markup += matrix_cell(answers[answer], all, answer == label);
+  }
+  to.add_section("Confusion matrix",
+                 fmt::format("A row for each label, and a column for each answer. The {}s on the "
+                             "diagonal are right.",
+                             noun_),
+                 {markup + "</tr>\n</table></div>\n"});
 }
 
 }  // namespace app::report

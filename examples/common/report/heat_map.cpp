@@ -41,6 +41,13 @@ std::string grid::css() const {
   return fmt::format("aspect-ratio:{:.4g};max-width:{:.0f}px", aspect, aspect * most_height_px);
 }
 
+html picture(std::span<const rgb> pixels, grid cells, std::string_view style,
+             std::string_view description) {
+  return {fmt::format(
+      "<img class=\"cells\" style=\"{}\" alt=\"{}\" src=\"data:image/png;base64,{}\">\n", style,
+      escaped(description), base64(png(pixels, cells)))};
+}
+
 html heat_map(std::span<const double> values, grid cells, const palette& colours,
               std::string_view description) {
   const double least = *std::min_element(values.begin(), values.end());
@@ -51,11 +58,10 @@ html heat_map(std::span<const double> values, grid cells, const palette& colours
   for (const double value : values) {
     pixels.push_back(colour_at(colours, range > 0 ? (value - least) / range : 0));
   }
-  return {fmt::format(
-      "<img class=\"cells\" style=\"{}\" alt=\"{}\" src=\"data:image/png;base64,{}\">\n"
-      "<div class=\"scale\">{}<i style=\"background:{}\"></i>{}</div>\n",
-      cells.css(), escaped(description), base64(png(pixels, cells)),
-      short_number(least, range / 10), gradient(colours), short_number(most, range / 10))};
+  return {picture(pixels, cells, cells.css(), description).markup +
+          fmt::format("<div class=\"scale\">{}<i style=\"background:{}\"></i>{}</div>\n",
+                      short_number(least, range / 10), gradient(colours),
+                      short_number(most, range / 10))};
 }
 
 }  // namespace app::report

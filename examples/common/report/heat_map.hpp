@@ -20,8 +20,12 @@ struct grid {
   std::string css() const;
 };
 
-/// One cell a value, over a colour scale from the least to the greatest. `description` stands in
-/// for the picture where it cannot be seen.
+/// `pixels`, one for each cell, across the page or as the CSS in `style` says. `description` stands
+/// in for the picture where it cannot be seen.
+html picture(std::span<const rgb> pixels, grid cells, std::string_view style,
+             std::string_view description);
+
+/// One cell a value, over a colour scale from the least to the greatest.
 html heat_map(std::span<const double> values, grid cells, const palette& colours,
               std::string_view description);
 

@@ -29,6 +29,12 @@ th { color: #565f70; font-weight: normal; white-space: nowrap }
 .shaded { overflow-x: auto }
 .shaded td { min-width: 44px; padding: 4px 10px; border: 1px solid #fff; text-align: center;
   white-space: nowrap }
+.matrix { overflow-x: auto; font-size: 13px }
+.matrix :is(th, td) { min-width: 22px; padding: 3px 5px; text-align: center; vertical-align: bottom;
+  white-space: nowrap }
+.matrix td { border: 1px solid #eceef2 }
+.matrix th:first-child { text-align: right }
+.matrix .long { writing-mode: vertical-rl; text-align: end; vertical-align: middle }
 .gallery { display: grid; gap: 20px;
   grid-template-columns: repeat(auto-fill, minmax(min(var(--least), 100%), 1fr)) }
 figure { margin: 0 }

@@ -8,7 +8,8 @@ TEST_CASE("Every command has help with an example, and a version") {
   const std::string command =
       GENERATE(as<std::string>(), "sinew-info", "ubisom", "ubisom train", "ubisom project",
                "ubisom generate", "grnn", "grnn predict", "grnn generate", "kmeans", "mrdca", "som",
-               "sieve", "perceptron", "perceptron train", "perceptron classify", "tour");
+               "sieve", "perceptron", "perceptron train", "perceptron classify", "neocognitron",
+               "neocognitron train", "neocognitron classify", "tour");
   const scratch folder;
   CHECK_THAT(succeed(folder, command + " --help").output,
              ContainsSubstring("Example:\n  " + command) && ContainsSubstring("--device"));
@@ -90,6 +91,13 @@ TEST_CASE("Bad usage and bad input exit with 2, name the cause and write nothing
       {"perceptron train --rounds 0", "--rounds"},
       {"perceptron classify data.csv data.csv", "not a model"},
       {"perceptron classify '" SINEW_FIXTURES "/som-1.model' data.csv", "not for perceptron"},
+      {"neocognitron train --preset cats", "faces, faces-paper, digits"},
+      {"neocognitron train --train-per-class 0", "--train-per-class"},
+      {"neocognitron train --labels data.csv", "IDX"},
+      {"neocognitron train .", "has no PGM"},
+      {"neocognitron train data.csv gap.csv", "only the class"},
+      {"neocognitron classify data.csv", "IMAGES"},
+      {"neocognitron classify '" SINEW_FIXTURES "/som-1.model' .", "not for neocognitron"},
       {"tour newton", "jacobi, conjugate_gradients"},
   }));
   CAPTURE(command);

@@ -1,4 +1,4 @@
-#include "perceptron/glyphs.hpp"
+#include "common/glyphs.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-// The patterns that `perceptron train` learns when it is given no table.
+// The patterns that the classifiers learn when they are given no data.
 #pragma once
 
 #include <cstdint>
