@@ -6,8 +6,8 @@ find_package(OpenMP REQUIRED)
 set(SINEW_BENCH_ARCH native CACHE STRING "The -march of the peers that run on the host")
 
 add_executable(bench_sinew sinew_main.cpp sinew_arrays.cpp sinew_loops.cpp sinew_pairs.cpp
-                           sinew_images.cpp)
-target_link_libraries(bench_sinew PRIVATE sinew::compiled)
+                           sinew_images.cpp sinew_training.cpp)
+target_link_libraries(bench_sinew PRIVATE sinew_app)
 
 add_executable(bench_boost boost_compute.cpp)
 target_link_libraries(bench_boost PRIVATE Boost::boost OpenCL::OpenCL fmt::fmt Threads::Threads)

@@ -22,7 +22,8 @@ int main(int count, char** arguments) {
   compute::vector<float> y(a.size(), queue.get_context());
   using compute::lambda::_1;
   using compute::lambda::_2;
-  double taken = time([&] { compute::transform(a.begin(), a.end(), b.begin(), y.begin(), 2.0F * _1 + _2, queue); });
+  double taken = time(
+      [&] { compute::transform(a.begin(), a.end(), b.begin(), y.begin(), 2.0F * _1 + _2, queue); });
   std::vector<float> result(y.size());
   compute::copy(y.begin(), y.end(), result.begin(), queue);
   report("2*a + b", taken, bench::digest(result));

@@ -56,7 +56,7 @@ def results_of(*command: object, **environment: str) -> list[Result]:
 
 def is_right(result: Result, results: list[Result]) -> bool:
     """Against the reference in double or, for a loop, against plain C++."""
-    if result.peer in UNCHECKED:
+    if result.peer in UNCHECKED or result.workload.startswith("training"):
         return True
     truths = [
         each.digest
@@ -171,7 +171,9 @@ def build() -> Path:
         "build bench"
     )
     environment = os.environ | {"SINEW_BUILD_DIR": "build-bench"}
-    subprocess.run(["bash", "-ec", script], check=True, cwd=ROOT, env=environment, stdout=sys.stderr)
+    subprocess.run(
+        ["bash", "-ec", script], check=True, cwd=ROOT, env=environment, stdout=sys.stderr
+    )
     return ROOT / "build-bench/bin"
 
 
@@ -180,6 +182,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
     parser.add_argument("--size", type=int, choices=range(21, 31), default=28, metavar="LOG2")
     parser.add_argument("--programs", type=Path, help="a folder with the programs already built")
+    parser.add_argument("--faces", type=Path, help="a folder of people's folders, to time training")
     options = parser.parse_args()
     programs = options.programs or build()
     wrong = []
@@ -188,6 +191,9 @@ def main() -> None:
             print_compile_times()
             continue
         results = measure(group, programs.resolve(), options.size)
+        if group == "images" and options.faces:
+            sinew = programs.resolve() / "bench_sinew"
+            results += results_of(sinew, options.size, "training", options.faces.resolve())
         print_table(results, 2**options.size if group == "arrays" else None)
         wrong += [r.workload for r in results if r.peer == "Sinew" and not is_right(r, results)]
     if wrong:

@@ -1,6 +1,7 @@
 // Sinew's side of the benchmarks.
 #pragma once
 
+#include <filesystem>
 #include <sinew/sinew.hpp>
 
 #include "workloads.hpp"
@@ -13,6 +14,8 @@ void sinew_loops();
 void sinew_pairs(const request& asked);
 /// `asked.detail` may choose "one" or "batch".
 void sinew_images(const request& asked);
+/// `people` has a folder of photographs for each person.
+void sinew_training(const std::filesystem::path& people);
 
 inline reporter on_device(const char* peer = "Sinew") {
   return {peer, sinew::current_device_info().name};

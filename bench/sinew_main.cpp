@@ -1,5 +1,5 @@
-// Sinew's workloads, by group: arrays, loops, pairs, images, launch (a warm statement) and first (a
-// new one). The group "kind" only says whether the device is a GPU.
+// Sinew's workloads, by group: arrays, loops, pairs, images, training, launch (a warm statement)
+// and first (a new one). The group "kind" only says whether the device is a GPU.
 #include "sinew_bench.hpp"
 
 using namespace sinew;
@@ -86,6 +86,7 @@ int main(int count, char** arguments) {
   if (asked.group == "loops") bench::sinew_loops();
   if (asked.group == "pairs") bench::sinew_pairs(asked);
   if (asked.group == "images") bench::sinew_images(asked);
+  if (asked.group == "training") bench::sinew_training(asked.detail);
   if (asked.group == "launch") launch();
   if (asked.group == "first") first_result();
 }

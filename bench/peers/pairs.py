@@ -67,7 +67,9 @@ class Formulas:
     def medoid_costs(self, x: Array, weights: Array, member: Array) -> Array:
         return (abs(x[:, None] - x) * weights).sum(2) @ member
 
-    def mrdca(self, x: Array, scales: Array, weights: Array, labels: Array, clusters: Array) -> Array:
+    def mrdca(
+        self, x: Array, scales: Array, weights: Array, labels: Array, clusters: Array
+    ) -> Array:
         xp = self.xp
         member = (labels[:, None] == clusters) * xp.ones_like(weights[:, 0])
         medoids = self.medoid_costs(x, weights[labels] * scales, member).argmin(0)

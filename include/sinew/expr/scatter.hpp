@@ -25,7 +25,7 @@ void combine(matrix<T>& table, const row_indices& index, const expr<T, 2>& value
 /// in several copies. This is their number, a power of two.
 inline std::int64_t copies_of_table(std::int64_t rows, std::int64_t width, std::int64_t terms) {
   constexpr std::int64_t fewest_terms = 1 << 18, terms_a_copy = 16, most_entries = 1 << 19,
-                         most_copies = 256;
+                         most_copies = 64;
   if (terms * width < fewest_terms) return 1;
   const std::int64_t wanted = std::min(terms / rows / terms_a_copy, most_entries / (rows * width));
   return static_cast<std::int64_t>(
@@ -42,8 +42,8 @@ expr<T, 2> integer_sums(const expr<T, 2>& start, const row_indices& index,
     combine(sums, index, values, write_mode::add);
     return sums;
   }
-  // A CPU's cores work far apart, and a GPU's groups side by side.
-  const auto run = static_cast<std::uint64_t>(runs_on_cpu() ? index.size() / copies : 0);
+  // Each core of a CPU, or each group of a GPU, keeps to one copy for a run of rows.
+  const auto run = static_cast<std::uint64_t>(runs_on_cpu() ? index.size() / copies : 255 / width);
   const auto copy = iota<std::int64_t>(index.size()) >> std::bit_width(run) & (copies - 1);
   matrix<T> sums(copies * rows, width);
   combine(sums, where(index >= 0 && index < rows, copy * rows + index, -1), values,

@@ -77,13 +77,11 @@ class fusion {
   }
 
   /// Stores what `id` only rearranges, if that is worth storing.
-  void store_values(int id, bool through_borders = false) {
+  void store_values(int id) {
     if (stored(id)) return;
     const node& each = graph_[id];
-    const bool pads = each.is(node_kind::windows) ||
-                      (each.is(node_kind::range) && each.size() >= graph_[each.operands[0]].size());
-    if (each.is(node_kind::reshape) || each.is(node_kind::permute) || (through_borders && pads)) {
-      store_values(each.operands[0], through_borders);
+    if (each.is(node_kind::reshape) || each.is(node_kind::permute)) {
+      store_values(each.operands[0]);
       collect(id);
     } else if (!each.is_source()) {
       store(id);
@@ -133,7 +131,7 @@ class fusion {
   /// compute once for all of its few repeats.
   [[nodiscard]] bool stays_lazy(const node& user, int operand) const {
     const std::int64_t size = graph_[operand].size();
-    if (user.is(node_kind::windows)) return false;
+
     return spans_pairs(operand) || (facts_[operand].short_pairs && user.is(node_kind::permute) &&
                                     far_larger(size, 0) && user.size() <= size * tuning::most_held);
   }
@@ -145,8 +143,7 @@ class fusion {
     for (int i = 0; i < user.operands.count(); ++i) {
       const int operand = user.operands[i];
       const facts& theirs = facts_[operand];
-      if (theirs.reduces && repeats(user, i) && !stays_lazy(user, operand))
-        store_values(operand, true);
+      if (theirs.reduces && repeats(user, i) && !stays_lazy(user, operand)) store_values(operand);
       // A small part of an array is read before a write to that array, which then copies nothing.
       const bool ends_view = !user.is_view() || i > 0 || repeats(user, i);
       if (ends_view && theirs.viewed >= 0 && facts_[theirs.viewed].overwritten &&

@@ -48,11 +48,6 @@ inline int even_share(std::int64_t n, std::int64_t most) {
   return static_cast<int>(divide_up(n, divide_up(n, most)));
 }
 
-inline int knob(const char* name, int usual) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : usual;
-}
-
 inline int usual_group(const device_traits& traits) {
   return power_of_two_below(
       std::min(tuning::gpu_group * (traits.cooperative ? 2 : 1), traits.max_group_size));

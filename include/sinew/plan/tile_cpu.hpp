@@ -116,9 +116,9 @@ class cpu_tiler {
   /// The operands of the vectors' side that are not contiguous along `along`.
   [[nodiscard]] terms scattered(term along) const {
     terms found = shape_.operands([&](term each) {
-      return varies_with(each, along) && std::ranges::any_of(shape_.outer, [&](term other) {
-                                           return other != along && !varies_with(each, other);
-                                         }) | (each->kind == term_kind::load);
+      const auto misses = [&](term other) { return other != along && !varies_with(each, other); };
+      return varies_with(each, along) &&
+             (each->kind == term_kind::load || std::ranges::any_of(shape_.outer, misses));
     });
     found.erase_if([&](term each) {
       return std::ranges::all_of(loads_under({each}), [&](term load) {

@@ -55,7 +55,7 @@ class gpu_tiler {
 
   void run() {
     for (const term each : shape_.outer) {
-      if (!shape_.shares(each) && shape_.shares_reduction(each) == false) continue;
+      if (!shape_.shares(each) && !shape_.shares_reduction(each)) continue;
       (extent_of(each) <= small_extent || shape_.shares_reduction(each) ? held_ : laned_)
           .push_back(each);
     }
@@ -113,8 +113,8 @@ class gpu_tiler {
           std::max((laned_.count() == 2 ? tuning::most_held / 4 : tuning::most_held) / copies_, 1);
       axis_schedule& plan = plan_of(held_[a]);
       plan.unroll = even_share(extent, room);
-      plan.exact = plan.once = false;
-      if (grid_.contains(plan.axis)) plan.once = true;
+      plan.exact = false;
+      plan.once = grid_.contains(plan.axis);
       if (plan.unroll == extent) plan = unrolled(plan.axis);
       copies_ *= plan.unroll;
     }
@@ -122,7 +122,7 @@ class gpu_tiler {
 
   /// Lanes take the one long axis, and what it leaves of them take turns.
   void spread_one() {
-    const int group = most_lanes(knob("G1", tuning::tile_group));
+    const int group = most_lanes(tuning::tile_group);
     if (!laned_.empty()) {
       axis_schedule& plan = plan_of(laned_[0]);
       const std::int64_t registers =
@@ -130,10 +130,9 @@ class gpu_tiler {
           std::int64_t{copies_} * (shape_.states * state_copies() + shape_.outer_states);
       const bool own_operands = shape_.signature(plan.axis) != 0;
       plan.unroll = power_of_two_below(std::min<std::int64_t>(
-          knob("R1", tuning::line_registers) / registers, shape_.ranks ? 1
-                                                          : own_operands
-                                                              ? 2
-                                                              : knob("U1", tuning::tile_unroll)));
+          tuning::line_registers / registers, shape_.ranks   ? 1
+                                              : own_operands ? 2
+                                                             : tuning::tile_unroll));
       for (;; plan.unroll /= 2) {
         plan.lanes =
             std::min(group, power_of_two_above(divide_up(extent_of(plan.axis), plan.unroll)));
@@ -163,10 +162,11 @@ class gpu_tiler {
       }
     }
     for (const term each : laned_) fast = grid_.contains(each) ? fast : each;
-    (void)plan_of(laned_[0]), (void)plan_of(laned_[1]);
+    // Both entries exist before either is referred to.
+    for (const term each : laned_) plan_of(each);
     axis_schedule& across = plan_of(fast);
     axis_schedule& down = plan_of(laned_[0] == fast ? laned_[1] : laned_[0]);
-    const int group = most_lanes(knob("G2", tuning::tile_group));
+    const int group = most_lanes(tuning::tile_group);
     across.unroll = down.unroll = tuning::tile_unroll;
     const auto registers = [&] {
       return down.unroll *
@@ -176,8 +176,7 @@ class gpu_tiler {
     // outer states are what fills the registers.
     const auto shrink = [&] {
       const bool crowded = registers() > across.unroll * down.unroll * 2 * shape_.states;
-      const bool cuts_down =
-          down.unroll > 1 && (crowded || down.unroll + knob("SH", 0) > across.unroll);
+      const bool cuts_down = down.unroll > 1 && (crowded || down.unroll > across.unroll);
       (cuts_down ? down : across).unroll /= 2;
     };
     while (registers() > tuning::patch_registers && down.unroll * across.unroll > 1) shrink();
@@ -196,7 +195,7 @@ class gpu_tiler {
     const auto needed = [](const axis_schedule& each) {
       return divide_up(extent_of(each.axis), each.unroll);
     };
-    const int side = std::min(group, knob("SIDE", 16));
+    const int side = std::min(group, tuning::tile_side);
     if (shape_.ranks && !grid_.contains(across.axis)) {
       across.lanes = 1;
       down.lanes = std::min(std::max(group / 2, 1), power_of_two_above(needed(down)));
@@ -204,11 +203,9 @@ class gpu_tiler {
                needed(few) < side && group >= tuning::tile_group &&
                (&few == &down || grid_.contains(few.axis))) {
       axis_schedule& many = &few == &down ? across : down;
-      // Pairs of lanes that read the same place are served together.
-      few.lanes =
-          static_cast<int>(needed(few) + (&few == &across ? needed(few) % 2 * knob("EV", 1) : 0));
-      many.lanes = std::min(power_of_two_below(group * knob("GG", 4) / 4 / few.lanes),
-                            power_of_two_above(needed(many)));
+      few.lanes = static_cast<int>(needed(few));
+      many.lanes =
+          std::min(power_of_two_below(group / few.lanes), power_of_two_above(needed(many)));
     } else {
       across.lanes = std::min(side, power_of_two_above(needed(across)));
       down.lanes = std::min(group / across.lanes, power_of_two_above(needed(down)));
@@ -226,34 +223,30 @@ class gpu_tiler {
       return missed(each) ||
              (!lanes_turn && each->kind == term_kind::load && fastest_in(each) == turning_);
     });
+    // Where only the turns are staged, each lane copies too little to take a vector of it.
+    const bool plenty =
+        laned_.count() == 2 || shape_.signature(laned_.empty() ? turning_ : laned_[0]) != 0;
     list<staging> staged;
     std::int64_t bytes = 1;
     for (const term each : sources) {
       const term along = fastest_in(each);
-      const bool aligned = extent_of(along) % tuning::gpu_vector == 0 &&
-                           std::ranges::all_of(loads_under({each}), [&](term load) {
-                             const linear position(load->operands[0]);
-                             return position.coefficient_of(along) == 1 &&
-                                    linear(add_scaled(load->operands[0], along, -1)).divisor() %
-                                            tuning::gpu_vector ==
-                                        0;
-                           });
-      staged.push_back(
-          {each, along,
-           aligned && laned_.count() + shape_.signature(laned_.empty() ? turning_ : laned_[0]) > 1
-               ? tuning::gpu_vector
-               : 1});
+      const bool aligned =
+          extent_of(along) % tuning::gpu_vector == 0 &&
+          std::ranges::all_of(loads_under({each}), [&](term load) {
+            return nest_analysis::is_aligned({.position = load->operands[0], .axes = {}}, along,
+                                             tuning::gpu_vector);
+          });
+      staged.push_back({each, along, aligned && plenty ? tuning::gpu_vector : 1});
       bytes += (elements_a_turn(each) + 3) * bytes_of(each->type);
     }
     axis_schedule& turns = choice_.of_inner(turning_);
     turns.staged = staged;
-    if (!staged.empty() && !traits_.is_cpu) turns.overlap = knob("PU", tuning::tile_overlap);
-    turns.staged_turns =
-        std::min({power_of_two_below(std::min<std::int64_t>(knob("SB", tuning::staged_bytes),
-                                                            traits_.local_memory_bytes / 2) /
-                                     bytes / turns.lanes),
-                  power_of_two_above(turns.tiles()),
-                  std::max(knob("ST", 2) * choice_.group_size / turns.lanes, 4)});
+    if (!staged.empty() && !traits_.is_cpu) turns.overlap = tuning::tile_overlap;
+    turns.staged_turns = std::min(
+        {power_of_two_below(
+             std::min<std::int64_t>(tuning::staged_bytes, traits_.local_memory_bytes / 2) / bytes /
+             turns.lanes),
+         power_of_two_above(turns.tiles()), std::max(2 * choice_.group_size / turns.lanes, 4)});
   }
 
   std::int64_t elements_a_turn(term source) {
@@ -286,22 +279,19 @@ class gpu_tiler {
     const term along = splittable();
     if (!along) return;
     const axis_schedule& plan = choice_.of_inner(along);
-    // Each part of a ranking starts with a list that nearly every element gets into.
+    const bool by_turns = along == turning_;
     const std::int64_t wanted = std::int64_t{traits_.compute_units} *
-                                (shape_.ranks ? knob("WR", 4) : knob("W", tuning::tile_waves));
+                                (shape_.ranks ? tuning::ranking_waves : tuning::tile_waves);
     const std::int64_t state_bytes =
-        points_of(grid_) * 4 *
-        (along == turning_ ? shape_.states : std::max(shape_.outer_states, shape_.states));
-    const std::int64_t longest =
-        along == turning_
-            ? plan.tiles() / std::max(choice_.groups() * plan.tiles() / tuning::shortest_part <
-                                              traits_.compute_units
-                                          ? tuning::shortest_part / 4
-                                          : tuning::shortest_part,
-                                      plan.staged_turns)
-            : plan.tiles();
+        points_of(grid_) * 4 * std::max(shape_.states, by_turns ? 0 : shape_.outer_states);
+    // Shorter parts are better than idle units.
+    const bool scarce =
+        choice_.groups() * plan.tiles() < traits_.compute_units * tuning::shortest_part;
+    const std::int64_t shortest =
+        std::max(tuning::shortest_part / (scarce ? 4 : 1), plan.staged_turns);
+    const std::int64_t most = by_turns ? plan.tiles() / shortest : plan.tiles();
     choice_.parts = std::max<std::int64_t>(
-        std::min({wanted / choice_.groups(), longest, tuning::most_state_bytes / state_bytes}), 1);
+        std::min({wanted / choice_.groups(), most, tuning::most_state_bytes / state_bytes}), 1);
   }
 
   schedule_choice& choice_;

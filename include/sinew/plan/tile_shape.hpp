@@ -78,12 +78,11 @@ class tile_shape {
 
   /// Whether points along `along` share a reduction, which only one work-item's registers can do.
   [[nodiscard]] bool shares_reduction(term along) const {
-    return !varies_with(core, along) && !axes_of(core).contains(along)
-               ? true
-               : std::ranges::any_of(all_under(bodies), [&](term each) {
-                   return each->kind == term_kind::reduce &&
-                          (each->levels & levels_of(turning)) != 0 && !varies_with(each, along);
-                 });
+    if (!varies_with(core, along) && !axes_of(core).contains(along)) return true;
+    return std::ranges::any_of(all_under(bodies), [&](term each) {
+      return each->kind == term_kind::reduce && (each->levels & levels_of(turning)) != 0 &&
+             !varies_with(each, along);
+    });
   }
 
   /// The registers that hold what stays the same while `turning` turns, for one point of `along`.

@@ -44,8 +44,10 @@ inline constexpr std::int64_t waves = 8;
 /// A ranking merges slowly, so few lanes share one.
 inline constexpr int most_ranking_lanes = 32;
 
-/// The lanes of a tile along one axis, and the most elements that each takes along it.
+/// The lanes of a tile, those along one side of a square one, and the most elements that each takes
+/// along an axis. While one small group waits for its next tile, another computes.
 inline constexpr int tile_group = 128;
+inline constexpr int tile_side = 16;
 inline constexpr int tile_unroll = 8;
 /// The registers that a work-item may fill with a patch of two axes, or with a line along one. More
 /// would leave a unit too few groups.
@@ -58,6 +60,8 @@ inline constexpr int staged_bytes = 24 << 10;
 inline constexpr int tile_waves = 32;
 inline constexpr std::int64_t shortest_part = 256;
 inline constexpr std::int64_t most_state_bytes = 64 << 20;
+/// Each part of a ranking starts with a list that nearly every element gets into, so parts are few.
+inline constexpr int ranking_waves = 4;
 
 // On a CPU.
 inline constexpr int cpu_vector = 16;

@@ -58,13 +58,17 @@ class contrast_layer {
 
   cell_planes operator()(const expr<float, 3>& images) const {
     if (radius_ == 0) return expand_dims<3>(images);
-    const auto around =
-        windows<1, 2>(pad<1, 2>(images, radius_, radius_, border::clamp), 2 * radius_ + 1, 1);
-    const auto g = expand_dims<3>(images - share_ * mean<3, 4>(around));
-    return maximum(where(iota<int>(2) == 0, g, -g), 0);
+    const auto both = stack<1>(images, -images);
+    return permute<0, 2, 3, 1>(maximum(both - share_ * box_mean<2>(box_mean<3>(both)), 0));
   }
 
  private:
+  /// The mean of a square is that along one axis, of those along the other.
+  template <int Axis>
+  [[nodiscard]] expr<float, 4> box_mean(const expr<float, 4>& planes) const {
+    return mean_pool<Axis>(pad<Axis>(planes, radius_, radius_, border::clamp), 2 * radius_ + 1, 1);
+  }
+
   std::int64_t radius_;
   double share_;
 };
