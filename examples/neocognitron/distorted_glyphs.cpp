@@ -18,7 +18,8 @@ constexpr std::size_t images_of_glyph = glyphs_learnt + 10;
 // The ink at a point between a glyph's dots, which lie 1 apart around its centre.
 double ink_at(std::span<const double> dots, double y, double x) {
   const auto nearness = [](double from_centre, std::int64_t dot, std::int64_t count) {
-    return std::max(1 - std::abs(from_centre - static_cast<double>(dot - count / 2)), 0.0);
+    const std::int64_t place = dot - count / 2;
+    return std::max(1 - std::abs(from_centre - static_cast<double>(place)), 0.0);
   };
   double ink = 0;
   for (std::int64_t at = 0; const double dot : dots) {

@@ -60,6 +60,22 @@ TEST_CASE("A k-means iteration is Lloyd's, far from the origin too", "[kmeans]")
   }
 }
 
+TEST_CASE("With many features, the nearest center is right whether centers are apart or close",
+          "[kmeans]") {
+  if (!schedule_suits_device()) return;
+  constexpr std::int64_t features = 33;
+  // Rows lie in unit cubes at 4096, and every second one `apart` further along the first axis.
+  const double apart = GENERATE(0.0, 30'000.0);
+  const auto rows = [&](unsigned seed, std::int64_t count) {
+    plain_rows all(drawn_rows(seed, count, features, 4096));
+    for (std::size_t i = 0; i < all.size(); i += 2) all[i][0] += apart;
+    return matrix<float>(count, features, all.values);
+  };
+  const matrix<float> data = rows(1, 300), centers = rows(2, center_count);
+  plain_map plain(centers, 1);
+  plain_lloyd(plain, plain_rows(data), to_vector(nearest_centers(data, centers)), 1e-5);
+}
+
 TEST_CASE("k-means ends at a fixed point, and an empty cluster stays", "[kmeans]") {
   if (!schedule_suits_device()) return;
   const matrix<float> data = drawn_rows(1, point_count, 3);

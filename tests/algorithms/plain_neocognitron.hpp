@@ -16,7 +16,7 @@ struct plain_planes {
 
   double at(int y, int x, int k) const {
     const bool inside = y >= 0 && y < side && x >= 0 && x < side;
-    return inside ? cells[static_cast<std::size_t>((y * side + x) * count + k)] : 0;
+    return inside ? cells.begin()[(y * side + x) * count + k] : 0;
   }
 };
 

@@ -59,8 +59,7 @@ struct clamped_grid {
   numbers values;
 
   double at(int i, int j) const {
-    return values[static_cast<size_t>(std::clamp(i, 0, rows - 1) * cols +
-                                      std::clamp(j, 0, cols - 1))];
+    return values.begin()[std::clamp(i, 0, rows - 1) * cols + std::clamp(j, 0, cols - 1)];
   }
 
   template <class Function>

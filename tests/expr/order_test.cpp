@@ -116,3 +116,19 @@ TEST_CASE("a permutation holds each index once, and depends on its seed") {
   CHECK(drawn == to_vector(permutation(1, 100)));
   CHECK(drawn != to_vector(permutation(2, 100)));
 }
+
+TEST_CASE("many of the smallest come from a long source without storing it", "[.large]") {
+  // Each remainder comes five times, so ties straddle the passes.
+  constexpr std::int64_t period = 1'000'003, k = 70;
+  const auto found = smallest((iota(5 * period) + 9) % period, k);
+  std::vector<std::int64_t> values, indices;
+  for (std::int64_t i = 0; i < k; ++i) {
+    values.push_back(i / 5);
+    indices.push_back((i / 5 - 9 + period) % period + i % 5 * period);
+  }
+  profiler::reset_peak();
+  const std::int64_t held = profiler::bytes_in_use();
+  CHECK(to_vector(found.values) == values);
+  CHECK(to_vector(found.indices) == indices);
+  CHECK(profiler::peak_bytes() - held < 5 * period);
+}

@@ -47,7 +47,7 @@ TEST_CASE("a large filter is right in its interior and at each kind of border") 
       const int at = static_cast<int>(i / w.size()), tap = static_cast<int>(i % w.size());
       const int y = place(at / cols + tap / 5 - 1, rows);
       const int x = place(cols + 1 - at % cols - tap % 5, cols);
-      const int pixel = std::min(x, y) < 0 ? 7 : pixels[static_cast<std::size_t>(y * cols + x)];
+      const int pixel = std::min(x, y) < 0 ? 7 : pixels.begin()[y * cols + x];
       expected[i / w.size()] += pixel * w[i % w.size()];
     }
     CHECK((to_vector(filtered) == expected));

@@ -133,9 +133,8 @@ class list {
 
   [[SINEW_COLD]] void reserve(int capacity) {
     if (capacity <= capacity_) return;
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
-    T* const larger =
-        static_cast<T*>(::operator new(static_cast<std::size_t>(capacity) * sizeof(T)));
+    constexpr std::size_t each = sizeof(T);  // NOLINT(*-sizeof-expression): T may be a pointer
+    T* const larger = static_cast<T*>(::operator new(static_cast<std::size_t>(capacity) * each));
     for (int i = 0; i < count_; ++i) {
       new (larger + i) T(static_cast<T&&>(data_[i]));
       data_[i].~T();

@@ -86,8 +86,9 @@ inline term apply(operation op, terms operands) {
     result.low = std::min(operands[0]->low, operands[1]->low);
     result.high = std::min(operands[0]->high, operands[1]->high);
   }
+  term_pool& pool = *operands[0]->pool;
   result.operands = std::move(operands);
-  return result.operands[0]->pool->intern(std::move(result));
+  return pool.intern(std::move(result));
 }
 
 inline term operator+(term a, term b) {
@@ -194,7 +195,7 @@ inline term pick(const terms& sources, list<amount> lanes) {
                                    .low = sources[0]->low,
                                    .high = sources[0]->high,
                                    .width = lanes.count(),
-                                   .amounts = std::move(lanes)});
+                                   .amounts = lanes});
 }
 
 inline term lanes_of(term vector, int first, int count) {

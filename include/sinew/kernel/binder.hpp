@@ -122,11 +122,12 @@ inline std::pair<term, std::int64_t> first_and_step(term position) {
 
 /// Loads `width` elements from a scalar position, or gathers from a vector one.
 inline term load_as(int array, element_type type, terms operands, int width) {
-  return operands[0]->pool->intern({.kind = term_kind::load,
-                                    .type = type,
-                                    .operands = std::move(operands),
-                                    .value = array,
-                                    .width = width});
+  term_pool& pool = *operands[0]->pool;
+  return pool.intern({.kind = term_kind::load,
+                      .type = type,
+                      .operands = std::move(operands),
+                      .value = array,
+                      .width = width});
 }
 
 class binder {

@@ -102,7 +102,7 @@ class symbols {
   }
 
   std::string lane(term value, int at) {
-    const std::string text = (*this)(value);
+    std::string text = (*this)(value);
     if (value->width == 1) return text;
     return fmt::format(fmt::runtime(value->kind == term_kind::ramp ? "({}).s{:x}" : "{}.s{:x}"),
                        text, at);

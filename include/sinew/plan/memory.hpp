@@ -11,8 +11,8 @@ class home_assignment {
  public:
   /// In the scope of `work`, `owned` may be overwritten once read, and `kept` must outlast it.
   /// `variables` are the arrays that its loop carries.
-  home_assignment(planning& context, const stages& work, list<int> owned, const list<int>& kept,
-                  list<int> variables = {})
+  home_assignment(planning& context, const stages& work, const list<int>& owned,
+                  const list<int>& kept, list<int> variables = {})
       : context_(context), variables_(std::move(variables)) {
     last_read_ = occupant_ = list<int>::filled(context.arrays.count(), -1);
     for (int at = 0; at < work.count(); ++at) {
