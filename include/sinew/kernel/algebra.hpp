@@ -187,7 +187,7 @@ inline term in_any_lane(term mask) {
 }
 
 /// Lanes of `sources` laid end to end. A scalar has the same value in every lane.
-inline term pick(const terms& sources, list<amount> lanes) {
+inline term pick(const terms& sources, const list<amount>& lanes) {
   if (sources[0]->width == 1) return sources[0];
   return sources[0]->pool->intern({.kind = term_kind::pick,
                                    .type = sources[0]->type,

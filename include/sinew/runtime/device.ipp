@@ -25,9 +25,16 @@ SINEW_INLINE cl_command_queue device::queue() const {
 }
 
 SINEW_INLINE void device::throttle() {
-  wait_for(handle(state_->last_mark.exchange(mark(queue()).detach())));
+  handle<cl_event> now;
+  state_->postponed.note(clEnqueueMarkerWithWaitList(queue(), 0, nullptr, now.receive()));
+  const handle before(state_->last_mark.exchange(now.detach()));
+  cl_event awaited = before.get();
+  if (before) state_->postponed.note(clWaitForEvents(1, &awaited));
 }
 
-SINEW_INLINE void device::finish() { check_status(clFinish(queue()), "Waiting for the device"); }
+SINEW_INLINE void device::finish() {
+  check_status(clFinish(queue()), "Waiting for the device");
+  state_->postponed.report();
+}
 
 }  // namespace sinew::detail

@@ -10,6 +10,7 @@
 #include "sinew/runtime/device.hpp"
 #include "sinew/runtime/discovery.hpp"
 #include "sinew/runtime/kernel_cache.hpp"
+#include "sinew/runtime/postponed_failure.hpp"
 #include "sinew/runtime/staging.hpp"
 #include "sinew/runtime/trace.hpp"
 
@@ -47,7 +48,8 @@ struct device::state {
     if (status != CL_SUCCESS) return status;
     if (event) timeline->device_span(track, category, name, enqueued, std::move(event));
     // NVIDIA's starts it at once, and a flush would add a quarter to the cost of a launch.
-    return traits.ptx_level > 0 ? CL_SUCCESS : clFlush(queue.get());
+    if (traits.ptx_level == 0) postponed.note(clFlush(queue.get()));
+    return CL_SUCCESS;
   }
 
   cl_device_id id;
@@ -64,6 +66,7 @@ struct device::state {
   kernel_cache kernels;
   std::atomic<cl_event> last_mark = nullptr;
   counter launches;
+  postponed_failure postponed;
 
  private:
   [[nodiscard]] handle<cl_context> new_context() const {

@@ -60,9 +60,9 @@ class kernel_cache {
   [[SINEW_COLD]] void save(const compiled_kernel& kernel) {
     // An adopted context may have several devices, and then a program has a binary for each.
     cl_program program = kernel.program();
-    if (!disk_.enabled() || query<cl_uint>(clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES) > 1) {
-      return;
-    }
+    cl_uint devices = 0;
+    clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof devices, &devices, nullptr);
+    if (!disk_.enabled() || devices != 1) return;
     const traced_scope scope(timeline_, "save", kernel.name(), 0);
     std::size_t bytes = 0;
     if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, nullptr) !=

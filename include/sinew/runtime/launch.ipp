@@ -99,7 +99,7 @@ SINEW_INLINE void device::launch(compiled_kernel& kernel,
 
   // PoCL compiles on its own threads at a first launch, and crashes if the process exits meanwhile.
   if (kernel.is_new_variant(traits().is_cpu ? variant_of(range) : 1)) {
-    finish();
+    state_->postponed.note(clFinish(commands));
     if (kernel.claim_saving()) state_->kernels.save(kernel);
   }
   lock.unlock();

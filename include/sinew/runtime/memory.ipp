@@ -79,6 +79,7 @@ SINEW_INLINE void device::download(const buffer& from, std::size_t offset, void*
                                      nullptr, nullptr),
                  "Downloading");
   }
+  state_->postponed.report();
   process().downloads.add(1);
   process().bytes_downloaded.add(static_cast<std::int64_t>(bytes));
 }

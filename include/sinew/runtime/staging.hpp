@@ -52,7 +52,8 @@ class staging_ring {
                                         nullptr, nullptr),
                    "Uploading");
       used_ += (chunk + alignment - 1) / alignment * alignment;
-      check_status(clFlush(queue_), "Uploading");
+      // Only a hint: the write is in the queue either way.
+      clFlush(queue_);
     }
   }
 
