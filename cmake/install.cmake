@@ -1,4 +1,5 @@
-# Installs the headers, the compiled library and the files that find_package(sinew) reads.
+# Installs the headers, the compiled library and the files that find_package and pkg-config read.
+# `cpack` makes a Debian package of them.
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sinew)
@@ -13,3 +14,20 @@ write_basic_package_version_file(sinew-config-version.cmake COMPATIBILITY SameMi
 install(FILES cmake/sinew-config.cmake cmake/sinew-dependencies.cmake
               ${PROJECT_BINARY_DIR}/sinew-config-version.cmake
         DESTINATION ${package_folder})
+
+# Relative to its own place, so that the prefix can be moved.
+file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig
+                                        ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/sinew.pc.in sinew.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/sinew.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_NAME libsinew-dev)
+  set(CPACK_PACKAGE_CONTACT "The Sinew developers")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev, libclblast-dev, libfmt-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+  include(CPack)
+endif()

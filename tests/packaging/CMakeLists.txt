@@ -10,24 +10,34 @@ function(add_consumer_test way first second)
     --test-command app)
 endfunction()
 
-set(source -DSINEW_SOURCE=${PROJECT_SOURCE_DIR})
-add_consumer_test(add_subdirectory sinew::sinew sinew::sinew ${source})
-add_consumer_test(fetch_content sinew::compiled sinew::compiled ${source})
-
-if(SINEW_INSTALL)
-  set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-  add_test(NAME packaging.install
-           COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-  add_consumer_test(find_package sinew::compiled sinew::sinew -DCMAKE_PREFIX_PATH=${prefix})
-  set_tests_properties(packaging.install PROPERTIES FIXTURES_SETUP installed)
-  set_tests_properties(packaging.find_package PROPERTIES FIXTURES_REQUIRED installed)
-endif()
-
 # The README's command, on two translation units that both include the whole library.
 sinew_add_test(packaging.command_line COMMAND sh -c
   "cd \"$1\" && \"$2\" -std=c++20 -Iinclude -Icl tests/packaging/*.cpp \
      -lOpenCL -lclblast -lfmt -o \"$3\" && \"$3\""
   sh ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} ${CMAKE_CURRENT_BINARY_DIR}/app)
+
+add_consumer_test(add_subdirectory sinew::sinew sinew::sinew -DSINEW_SOURCE=${PROJECT_SOURCE_DIR})
+
+# This one gets what is committed.
+if(EXISTS ${PROJECT_SOURCE_DIR}/.git)
+  execute_process(COMMAND git rev-parse HEAD WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                  OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_consumer_test(fetch_content sinew::compiled sinew::compiled
+                    -DSINEW_SOURCE=file://${PROJECT_SOURCE_DIR} -DSINEW_COMMIT=${commit})
+endif()
+
+find_program(SINEW_DPKG dpkg-deb)
+if(SINEW_INSTALL AND SINEW_DPKG)
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/root)
+  add_test(NAME packaging.deb COMMAND sh -c
+    "rm -rf \"$1\" && \"$2\" -B \"$1\" && dpkg-deb --extract \"$1\"/libsinew-dev_*.deb \"$1\""
+    sh ${root} ${CMAKE_CPACK_COMMAND} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_consumer_test(find_package sinew::compiled sinew::sinew -DCMAKE_PREFIX_PATH=${root}/usr)
+  add_consumer_test(pkg_config PkgConfig::sinew PkgConfig::sinew -DCMAKE_PREFIX_PATH=${root}/usr)
+  set_tests_properties(packaging.deb PROPERTIES FIXTURES_SETUP unpacked)
+  set_tests_properties(packaging.find_package packaging.pkg_config
+                       PROPERTIES FIXTURES_REQUIRED unpacked)
+endif()
 
 # Never built. It tells clang-tidy and editors how to read these files.
 add_library(packaging_sources OBJECT EXCLUDE_FROM_ALL first.cpp second.cpp main.cpp)

@@ -1,19 +1,36 @@
 // Files that are written whole or not at all.
 #pragma once
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <random>
 #include <string_view>
 #include <system_error>
 
+#if __has_include(<unistd.h>) && !defined(_WIN32)
+#include <fcntl.h>
+#include <unistd.h>
+#define SINEW_HAS_FSYNC
+#endif
+
 namespace sinew::detail {
+
+/// Waits until a file or a folder is on the disk, where the system offers that.
+inline bool reaches_disk([[maybe_unused]] const std::filesystem::path& path) {
+#ifdef SINEW_HAS_FSYNC
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool synced = ::fsync(descriptor) == 0;
+  ::close(descriptor);
+  return synced;
+#else
+  return true;
+#endif
+}
 
 /// Writes beside `path` under another name, and takes its place on `commit`. Until then, and after
 /// a crash or a power cut, whatever was at `path` is untouched. Failures are `std::system_error`s.
@@ -22,10 +39,14 @@ class output_file {
   explicit output_file(std::filesystem::path path)
       : path_(std::move(path)),
         draft_(draft_of(path_)),
-        file_(std::fopen(draft_.c_str(), "wbe"), std::fclose) {
+        file_(std::fopen(draft_.string().c_str(), "wb"), std::fclose) {
     check(file_ != nullptr);
   }
-  ~output_file() { ::unlink(draft_.c_str()); }
+  ~output_file() {
+    file_.reset();
+    std::error_code ignored;
+    std::filesystem::remove(draft_, ignored);
+  }
   output_file(const output_file&) = delete;
   output_file& operator=(const output_file&) = delete;
 
@@ -35,26 +56,19 @@ class output_file {
 
   /// Call once, last.
   void commit() {
-    check(std::fflush(file_.get()) == 0 && ::fsync(fileno(file_.get())) == 0);
-    check(std::fclose(file_.release()) == 0);
-    check(std::rename(draft_.c_str(), path_.c_str()) == 0);
-    sync_folder(path_.parent_path());
+    check(std::fclose(file_.release()) == 0 && reaches_disk(draft_));
+    std::error_code failure;
+    std::filesystem::rename(draft_, path_, failure);
+    if (failure) throw std::system_error(failure, "cannot write " + path_.string());
+    // Some file systems cannot make a rename durable, and the file is whole either way.
+    reaches_disk(path_.parent_path() / ".");
   }
 
  private:
   /// Distinct for each writer, so that two of them never mix their bytes.
   static std::filesystem::path draft_of(const std::filesystem::path& path) {
-    static std::atomic<unsigned> drafts{0};
     return path.parent_path() /
-           fmt::format(".{}.{}-{}.draft", path.filename().string(), ::getpid(), drafts++);
-  }
-
-  /// Makes a rename durable. Some file systems cannot, and the file is whole either way.
-  static void sync_folder(const std::filesystem::path& folder) {
-    const int descriptor = ::open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return;
-    ::fsync(descriptor);
-    ::close(descriptor);
+           fmt::format(".{}.{:08x}.draft", path.filename().string(), std::random_device()());
   }
 
   void check(bool succeeded) const {
