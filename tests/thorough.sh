@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# The checks that take too long for CI. Run them before a release.
+#   tests/thorough.sh [headers] [large] [address] [thread] [fuzz]     (all of them by default)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/setup.sh
+
+# Each header alone, in g++ and clang++. The definitions are compiled once, by sinew.hpp.
+headers() {
+  install_build_packages_and clang libeigen3-dev libopenmpi-dev pkg-config
+  local flags compiler
+  read -ra flags <<<"$(pkg-config --cflags-only-I eigen3 ompi-c | sed 's/-I/-isystem /g')"
+  flags+=(-std=c++20 -Iinclude -Icl -Wall -Wextra -Wconversion -Werror -fsyntax-only)
+  for compiler in g++ clang++; do
+    "$compiler" "${flags[@]}" -include sinew/sinew.hpp -x c++ /dev/null
+    find include -name '*.hpp' | xargs -P "$jobs" -I {} \
+      "$compiler" "${flags[@]}" -DSINEW_SEPARATE_COMPILATION -include {} -x c++ /dev/null
+  done
+}
+
+large() {
+  tests/run.sh -R '^kernel$'
+  local program
+  for program in "$build_dir"/bin/test_*; do
+    if [[ $("$program" --list-tags '[.large]' || true) == *'[large]'* ]]; then
+      "$program" '[.large]'
+    fi
+  done
+}
+
+# sanitized SANITIZERS [CTEST OPTIONS...]. Packaging only builds, and Oclgrind crashes under them.
+sanitized() {
+  CXXFLAGS="-g1 -fsanitize=$1 -fno-sanitize-recover=all" SINEW_BUILD_DIR=build-${1%%,*} \
+    tests/run.sh --exclude-regex 'packaging|compile_errors|oclgrind' "${@:2}"
+}
+
+address() {
+  ASAN_OPTIONS=use_sigaltstack=0 \
+    LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks.supp:print_suppressions=0 \
+    sanitized address,undefined
+}
+
+thread() { sanitized thread; }
+
+fuzz() {
+  install_build_packages_and catch2 clang libclang-rt-dev libeigen3-dev
+  local build_dir=build-fuzz parser
+  CXX=clang++ CXXFLAGS='-g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' \
+    configure -DCMAKE_BUILD_TYPE=None
+  build fuzz_parsers
+  for parser in table npy idx image model cache; do
+    mkdir -p "$build_dir/corpus/$parser"
+    SINEW_FUZZ=$parser "$build_dir/bin/fuzz_parsers" -max_total_time="${SINEW_FUZZ_SECONDS:-300}" \
+      -max_len=4096 -timeout=10 -verbosity=0 -print_final_stats=1 -artifact_prefix="$build_dir/" \
+      "$build_dir/corpus/$parser" tests/fuzz/seeds tests/examples/fixtures tests/files/fixtures
+  done
+}
+
+(($# > 0)) || set -- headers large address thread fuzz
+for check in "$@"; do
+  case $check in
+    headers | large | address | thread | fuzz) "$check" ;;
+    *) echo "There is no check called $check." >&2 && exit 2 ;;
+  esac
+done
