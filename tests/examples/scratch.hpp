@@ -54,4 +54,16 @@ class scratch {
   std::filesystem::path path_;
 };
 
+/// Makes a folder the working one, until the end of the scope.
+class working_folder {
+ public:
+  explicit working_folder(const scratch& folder) { std::filesystem::current_path(folder.path()); }
+  ~working_folder() { std::filesystem::current_path(before_); }
+  working_folder(const working_folder&) = delete;
+  working_folder& operator=(const working_folder&) = delete;
+
+ private:
+  std::filesystem::path before_ = std::filesystem::current_path();
+};
+
 }  // namespace app::test

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: expect_compile_error.sh FILE COMPILER [FLAGS...]
-# Passes if FILE, whose first line is "// error: TEXT", fails to compile with TEXT in the message.
+# Passes if FILE, whose first line is "// error: TEXT", fails to compile with TEXT in the first error.
 set -euo pipefail
 
 file=$1
@@ -11,11 +11,11 @@ if [[ -z $expected ]]; then
   exit 1
 fi
 
-# Quoted source lines are dropped, or the text of a static_assert would match without firing.
+
 if output=$(LC_ALL=C "$@" -fsyntax-only "$file" 2>&1); then
   echo "$file compiled, but should have failed with: $expected"
   exit 1
-elif [[ $(grep -E 'error|note' <<<"$output" | grep -vE '^ *[0-9]* \|') != *"$expected"* ]]; then
-  printf '%s\n\nThe message above lacks: %s\n' "$output" "$expected"
+elif [[ $(grep -m 1 ': error: ' <<<"$output") != *"$expected"* ]]; then
+  printf '%s\n\nThe first error above lacks: %s\n' "$output" "$expected"
   exit 1
 fi

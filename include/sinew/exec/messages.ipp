@@ -24,7 +24,8 @@ namespace sinew::detail {
                        (a.size() == 1 && b.size() == 2 && a[0] == b[0]);
   refuse_shapes(operation,
                 per_row ? "cannot broadcast {} with {}. For one value a row, use as_column()."
-                        : "cannot broadcast {} with {}.",
+                        : "cannot broadcast {} with {}. From the last axis back, extents must be "
+                          "equal or 1: use slice, reshape or expand_dims.",
                 a, b);
 }
 

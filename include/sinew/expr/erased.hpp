@@ -71,8 +71,7 @@ class expr : public detail::array_interface<expr<T, Rank>, T, detail::extents::u
     if (detail::open_region != nullptr && born_ < detail::present_scope()) {
       throw error(
           "an expr from outside is reassigned in the body of fuse, loop or when, which runs once "
-          "to "
-          "be traced. Carry the value in a container instead.");
+          "to be traced. Carry the value in a container instead.");
     }
     this->shape_ = other.shape_;
     node_ = std::move(other.node_);

@@ -32,7 +32,9 @@ auto matmul(A&& a, B&& b) {
                 "the static extents do not match: matmul needs as many columns on the left as rows "
                 "on the right");
   if (a.shape().back() != b.rows())
-    detail::refuse_shapes("matmul", "cannot multiply {} by {}: the inner extents differ.",
+    detail::refuse_shapes("matmul",
+                          "cannot multiply {} by {}: the inner extents differ. To multiply rows by "
+                          "rows, transpose the right side.",
                           a.shape(), b.shape());
   if constexpr (left == 2 && right == 2) {
     using total = detail::total_t<std::common_type_t<detail::value_t<A>, detail::value_t<B>>>;

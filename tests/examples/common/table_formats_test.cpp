@@ -42,6 +42,21 @@ TEST_CASE("An .lrn file's key and unused columns are left out") {
   CHECK_THAT(refusal("% 1\n% 2\n1 2\n"), ContainsSubstring("the types of the columns"));
 }
 
+TEST_CASE("The manual's example reads a table whole, and in batches") {
+  const scratch folder;
+  const working_folder inside(folder);
+  const auto path = folder.write("iris.csv", "a,b,class\n1,2,x\n3,4,y\n");
+  std::vector<double> seen;
+  const auto use = [&](const std::vector<double>& values) { seen = values; };
+  app::table iris = app::read_table("iris.csv");  // values, labels, schema
+
+  auto reader =
+      app::open_table(path, {.label = "none"});  // or batch by batch; "-" is standard input
+  for (app::row_batch rows; (rows = reader->read(4096)).rows() != 0;) use(rows.values);
+  CHECK(iris.labels == std::vector<std::string>{"x", "y"});
+  CHECK(seen == std::vector<double>{1, 2, 3, 4});
+}
+
 TEST_CASE("Public data sets have their published shapes") {
   struct published {
     const char* file;

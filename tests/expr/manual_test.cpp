@@ -1,0 +1,152 @@
+// The code in the README, the tutorial and the reference, as it stands there.
+#include "support/expect.hpp"
+
+namespace sinew::test::manual {
+
+using floats = std::vector<float>;
+
+// Online k-means: the whole stream in one launch.
+void learn(matrix<float>& centres, const matrix<float>& stream) {
+  loop(stream.rows(), [&](auto t) {
+    auto nearest = argmin(sum<1>(square(centres - stream[t])));
+    centres[nearest] += 0.05 * (stream[t] - centres[nearest]);
+  });
+}
+
+struct surprise_meter {
+  vector<float> average, spread;
+  double memory = 0.99;
+
+  explicit surprise_meter(std::int64_t features)
+      : average(features), spread(full<float>(1, features)) {}
+
+  // A score for each row of `batch`. Call it again as more rows arrive.
+  vector<float> watch(const matrix<float>& batch) {
+    vector<float> scores(batch.rows());
+    loop(batch.rows(), [&](auto t) {
+      const auto gap = batch[t] - average;
+      scores[t] = sqrt(mean(square(gap) / spread));
+      average += (1 - memory) * gap;
+      spread = memory * (spread + (1 - memory) * square(gap));
+    });
+    return scores;
+  }
+};
+
+struct either {
+  static constexpr int identity = 0;
+  auto operator()(auto a, auto b) const { return a | b; }
+};
+
+TEST_CASE("the README's loop moves the nearest centre") {
+  matrix<float> centres{{0, 0}, {100, 100}};
+  learn(centres, matrix<float>{{20, 0}, {100, 80}});
+  CHECK(to_vector(centres) == floats{1, 0, 100, 99});
+}
+
+TEST_CASE("the tutorial's expressions") {
+  vector<float> a{1, 2, 3};
+  vector<float> b{10, 20, 30};
+  auto formula = 2 * a + b;   // nothing runs yet
+  vector<float> y = formula;  // one kernel
+  fmt::print("{}\n", y);      // [12, 24, 36]
+  CHECK(fmt::format("{}", y) == "[12, 24, 36]");
+
+  matrix<float> towns{{0, 0}, {3, 4}, {6, 0}};
+  vector<float> here{3, 3};
+  vector<float> squared = sum<1>(square(towns - here));  // 18, 1, 18
+  vector<float> nearest = towns[argmin(squared)];        // 3, 4
+  CHECK(to_vector(squared) == floats{18, 1, 18});
+  CHECK(to_vector(nearest) == floats{3, 4});
+
+  const auto gaussian = [](auto squared_distance, double width) {
+    return exp(-squared_distance / (2 * width * width));
+  };
+  vector<float> crowding = sum<1>(gaussian(sqdist(towns, towns), 5));
+  CHECK(crowding[0].value() == Approx(1 + std::exp(-0.5) + std::exp(-0.72)));
+}
+
+TEST_CASE("the tutorial's meter raises one alarm, in one launch") {
+  matrix<float> batch(200, 3);
+  batch.fill([](int t, int) { return t == 150 ? 20 : t % 2 * 2 - 1; });
+  surprise_meter meter(3);
+  const std::int64_t before = profiler::number_launches();
+  const vector<float> scores = meter.watch(batch);
+  CHECK(profiler::number_launches() - before == 1);
+  CHECK(scores[1].value() == Approx(1.01 / std::sqrt(0.99 * 1.01)));
+  CHECK_THAT(explain([&] { meter.watch(batch); }), ContainsSubstring("resident"));
+
+  scalar<int> alarms;
+  scalar<std::int64_t> last_alarm = -1;
+  loop(scores.size(), [&](auto t) {
+    when(scores[t] > 5, [&] {
+      alarms += 1;
+      last_alarm = t;
+    });
+  });
+  CHECK(alarms.value() == 1);
+  CHECK(last_alarm.value() == 150);
+}
+
+TEST_CASE("the reference's examples") {
+  const matrix<float> m{{1, 2}, {3, 4}};
+  const vector<float> v{5, 2, 7};
+  const matrix<int> bits{{1, 4}, {2, 2}};
+  vector<float> totals =
+      reduce<plus<float>>()(m);  // or reduce<plus>, multiplies, func::min, func::max
+  coordinate<1> at = reduce<func::min<float>, reduction_target::indexes>()(v);
+  vector<int> flags = reduce<either>()(bits);
+  CHECK(to_vector(totals) == floats{3, 7});
+  CHECK(at[0] == 1);
+  CHECK(to_vector(flags) == std::vector<int>{5, 2});
+
+  const matrix<float>& queries = m;
+  const matrix<float>& samples = m;
+  const double width = 2;
+  auto gaps = sum<2>(abs(expand_dims<1>(queries) - samples));  // M x N, lazy
+  vector<float> density = sum<1>(exp(-gaps / width));
+  CHECK(density[0].value() == Approx(1 + std::exp(-2)));
+
+  const matrix<float>& image = m;
+  const matrix<float> weights{{0, 1, 0}, {1, 0, 1}, {0, 1, 0}};
+  auto patches = windows<0, 1>(pad<0, 1>(image, 1, 1, border::clamp), 3);
+  matrix<float> blurred = sum<2, 3>(patches * weights);
+  CHECK(to_vector(blurred) == floats{7, 9, 11, 13});
+
+  const std::vector terms(3, v);
+  expr<float, 1> total = terms[0];
+  for (std::size_t i = 1; i < terms.size(); ++i) total = total + terms[i];
+  vector<float> result = total;  // as few launches as the device's argument limit allows
+  CHECK(to_vector(result) == floats{15, 6, 21});
+
+  const vector<float>& x = v;
+  const std::int64_t n = x.size();
+  vector<float> y(n);
+  kernel scale(
+      "kernel void scale(global const float* x, global float* y, float by) {"
+      "  y[get_global_id(0)] = by * x[get_global_id(0)]; }",
+      "scale");
+  scale.launch(n, {}, in(x + 1), out(y), 3.f);
+  CHECK(to_vector(y) == floats{18, 9, 24});
+}
+
+TEST_CASE("the examples of the rules and of loops") {
+  matrix<int> a(1, 2, std::vector{1, 2});
+  auto e = a + 1;
+  a = 0;             // e still has the old a
+  a = transpose(a);  // as if the right side were finished first
+  CHECK(to_vector(e) == std::vector<int>{2, 3});
+  CHECK(a.rows() == 2);
+
+  const vector<float> x{4, 9};
+  vector<float> root = x;
+  scalar<std::int64_t> steps = loop(100, [&] {
+    const vector<float> change = (x / root - root) / 2;
+    root += change;
+    return max(abs(change)) > 1e-6;
+  });
+  CHECK(to_vector(root) == floats{2, 3});
+  CHECK(steps.value() < 10);
+}
+
+}  // namespace sinew::test::manual
