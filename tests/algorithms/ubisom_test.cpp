@@ -194,6 +194,19 @@ TEST_CASE("Batches of any size give the same bits", "[ubisom]") {
   CHECK((bits_of(split.state()) == bits_of(whole.state())));
 }
 
+TEST_CASE("Rows past the count are left out", "[ubisom]") {
+  const matrix<float> stream = growing(1600, 4);
+  ubisom padded(4, {.window = 200});
+  ubisom exact = padded;
+  const ubisom_trace trace = padded.train(stream, 600);
+  exact.train(rows_of(stream, 0, 600));
+  CHECK(padded.steps() == 600);
+  CHECK(to_vector(padded.map()) == to_vector(exact.map()));
+  CHECK(to_vector(trace.rate)[599] > 0);
+  CHECK(to_vector(trace.rate)[600] == 0);
+  CHECK_THROWS_AS(padded.train(stream, 1601), shape_error);
+}
+
 TEST_CASE("A map too large to be resident takes at most two launches a step", "[ubisom]") {
   constexpr std::int64_t steps = 24;
   ubisom som(64, {.rows = 100, .cols = 100, .window = 6});

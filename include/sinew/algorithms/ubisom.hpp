@@ -91,12 +91,18 @@ class ubisom {
   }
 
   /// Takes one step for each row of `batch`. Batches of any size give the same map.
-  ubisom_trace train(const matrix<float>& batch) {
+  ubisom_trace train(const matrix<float>& batch) { return train(batch, batch.rows()); }
+
+  /// The same for the first `count` rows, leaving the rest of the trace 0. Each new length of batch
+  /// is planned anew, and a new `count` is not, so pad batches whose lengths keep changing.
+  ubisom_trace train(const matrix<float>& batch, std::int64_t count) {
     if (batch.cols() != features()) {
       throw shape_error(fmt::format("ubisom::train: the map has {} features, and the batch {}.",
                                     features(), batch.cols()));
     }
     const std::int64_t n = batch.rows();
+    if (count < 0 || count > n)
+      throw shape_error(fmt::format("ubisom::train: cannot take {} of {} rows.", count, n));
     const auto floats = [&] { return vector<float>(n); };
     ubisom_trace trace{vector<std::int64_t>(n),
                        vector<bool>(n),
@@ -106,7 +112,7 @@ class ubisom {
                        floats(),
                        floats(),
                        vector<float>(options_.track_topographic_error ? n : 0)};
-    if (n > 0) loop(n, [&](auto t) { step(batch[t], trace, t); });
+    if (count > 0) loop(count, [&](auto t) { step(batch[t], trace, t); });
     return trace;
   }
 
