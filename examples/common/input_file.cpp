@@ -17,7 +17,7 @@ namespace app {
 namespace {
 
 // A signal may reach another thread and leave this one waiting, so it wakes to look.
-constexpr int interrupt_check_ms = 100;
+constexpr std::chrono::milliseconds interrupt_check{100};
 
 constexpr std::size_t growth_bytes = 1 << 20;
 
@@ -47,14 +47,18 @@ std::size_t input_file::read(std::span<char> buffer) {
     return count;
   }
   while (!cut_short()) {
-    pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
-    if (::poll(&request, 1, interrupt_check_ms) <= 0) continue;
+    if (!is_ready(interrupt_check)) continue;
     const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
     position_ += std::max<ssize_t>(count, 0);
     if (count >= 0) return static_cast<std::size_t>(count);
     if (errno != EINTR && errno != EAGAIN) fail();
   }
   return 0;
+}
+
+bool input_file::is_ready(std::chrono::milliseconds patience) const {
+  pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
+  return !peeked_.empty() || ::poll(&request, 1, static_cast<int>(patience.count())) > 0;
 }
 
 bool input_file::cut_short() const { return can_wait_ && interrupted(); }

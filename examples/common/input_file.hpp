@@ -1,6 +1,7 @@
 // Bytes from a file, a pipe or standard input.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -29,6 +30,9 @@ class input_file {
 
   /// Waits for some bytes and returns their count: 0 at the end, or once `cut_short()`.
   std::size_t read(std::span<char> buffer);
+
+  /// Whether `read` would return at once, now or after waiting this long.
+  bool is_ready(std::chrono::milliseconds patience) const;
 
   /// Whether this input could have kept the program waiting, and Ctrl-C has ended it.
   bool cut_short() const;

@@ -148,7 +148,7 @@ record_source open_arff(line_reader& lines) {
       read_attribute(words, source.columns, defaults);
     } else if (keyword == "@data") {
       source.next = data_rows(lines, std::move(defaults));
-      source.sample = read_sample(source.next);
+      source.sample = read_sample(source.next, lines);
       return source;
     } else if (keyword != "@relation") {
       words.fail(fmt::format("expected @attribute or @data, not {}.", in_quotes(keyword)));

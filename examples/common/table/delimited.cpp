@@ -89,7 +89,7 @@ record_source open_delimited(line_reader& lines, const table_options& options) {
   source.separator =
       options.separator ? *options.separator : guess_separator(lines.peek(), options.decimal);
   source.next = split_rows(lines, source.separator);
-  source.sample = read_sample(source.next);
+  source.sample = read_sample(source.next, lines);
   if (source.sample.empty()) throw input_error(lines.name() + " is empty.");
 
   const table_body body = measure_body(source.sample);

@@ -1,12 +1,17 @@
 // The table reader's limits. docs/tables.md states them too.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 
 namespace app {
 
 /// Guesses look at this many rows: enough to be sure, and soon there on a live stream.
 inline constexpr std::size_t sample_rows = 1000;
+
+/// A live pipe's sample ends at a pause, once it has this many rows and has taken this long.
+inline constexpr std::size_t least_live_sample_rows = 5;
+inline constexpr std::chrono::seconds live_sample_time{1};
 
 /// A very wide table's sample ends here instead, which bounds its memory.
 inline constexpr std::size_t sample_bytes = 4 << 20;

@@ -19,10 +19,11 @@ constexpr std::string_view byte_order_mark = "\uFEFF";
 
 }  // namespace
 
-line_reader::line_reader(std::unique_ptr<input_file> file, std::string encoding)
+line_reader::line_reader(std::unique_ptr<input_file> file, std::string encoding, bool live)
     : file_(std::move(file)),
       encoding_(std::move(encoding)),
-      converter_(iconv_open("UTF-8", encoding_.c_str())) {
+      converter_(iconv_open("UTF-8", encoding_.c_str())),
+      live_(live) {
   if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
     throw input_error(fmt::format("--encoding: {} is not an encoding. `iconv -l` lists them.",
                                   in_quotes(encoding_)));
@@ -44,6 +45,7 @@ const std::deque<line>& line_reader::peek() {
   for (line ahead; peeked_.size() < sample_rows && bytes < sample_bytes && read_line(ahead);) {
     bytes += ahead.text.size();
     peeked_.push_back(ahead);
+    if (peeked_.size() >= least_live_sample_rows && input_stalls()) break;
   }
   return peeked_;
 }
@@ -75,6 +77,14 @@ bool line_reader::read_line(line& result) {
   if (result.text.starts_with(byte_order_mark)) result.text.erase(0, byte_order_mark.size());
   result.number = ++lines_read_;
   return true;
+}
+
+bool line_reader::input_stalls() const {
+  using namespace std::chrono;
+  const std::size_t start = position_ + (after_carriage_return_ ? 1 : 0);
+  if (!live_ || text_.find_first_of("\n\r", start) != std::string::npos) return false;
+  const auto left = ceil<milliseconds>(opened_ + live_sample_time - steady_clock::now());
+  return !file_->is_ready(std::max(left, 0ms));
 }
 
 // Replaces text_ with the next piece of the file. A bad byte is reported only when the text before

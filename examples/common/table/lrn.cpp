@@ -84,7 +84,7 @@ record_source open_lrn(line_reader& lines) {
     }
     return false;
   };
-  source.sample = read_sample(source.next);
+  source.sample = read_sample(source.next, lines);
   return source;
 }
 

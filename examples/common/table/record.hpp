@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/table/columns.hpp"
+#include "common/table/line_reader.hpp"
 
 namespace app {
 
@@ -32,8 +33,8 @@ struct record {
 /// Gives the next row that is not empty, or false at the end.
 using record_stream = std::function<bool(record&)>;
 
-/// The first rows of a stream, from which guesses are made.
-std::vector<record> read_sample(const record_stream& next);
+/// The first rows of a stream that reads `lines`, from which guesses are made.
+std::vector<record> read_sample(const record_stream& next, const line_reader& lines);
 
 /// A text file whose head has been understood.
 struct record_source {

@@ -12,6 +12,7 @@ row_batch row_reader::read(std::int64_t limit) {
   row_batch batch;
   try {
     while (batch.rows() < limit && append_next(batch)) {
+      if (batch.rows() != 0 && stalls()) break;
     }
   } catch (const input_error&) {
     if (batch.rows() == 0) throw;

@@ -19,6 +19,9 @@ class row_reader : public table_reader {
   /// Appends the next row, or calls `skip` for it. False at the end.
   virtual bool append_next(row_batch& batch) = 0;
 
+  /// Whether the table is live, and the next row would have to be waited for.
+  virtual bool stalls() const { return false; }
+
   /// Counts a row that has this gap. Throws `input_error` unless such rows may be dropped.
   void skip(const std::string& gap);
 

@@ -21,6 +21,10 @@ struct table_options {
   std::int64_t skip_lines = 0;
   bool skip_incomplete = false;
 
+  /// For rows that must not be held back: a pipe that falls silent ends the sample that guesses
+  /// are made from, and any batch that has a row.
+  bool live = false;
+
   /// The features that the table must have, in the order wanted: those of a model, say. They are
   /// found by name, or by position where either side has no names.
   std::vector<std::string> features{};

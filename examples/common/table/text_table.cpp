@@ -28,7 +28,7 @@ class text_table final : public row_reader {
  public:
   text_table(std::unique_ptr<input_file> file, const table_options& options)
       : row_reader(options),
-        lines_(std::move(file), options.encoding),
+        lines_(std::move(file), options.encoding, options.live),
         source_(open_format(lines_, options)),
         decimal_(options.decimal ? options.decimal : guess_decimal_mark(source_, lines_)),
         grouped_(options.decimal.has_value()) {
@@ -50,6 +50,8 @@ class text_table final : public row_reader {
     row_ = std::move(source_.sample[sample_used_++]);
     return true;
   }
+
+  bool stalls() const override { return sample_used_ == source_.sample.size() && lines_.stalls(); }
 
   bool append_next(row_batch& batch) override {
     if (!next_record()) return false;
