@@ -24,3 +24,10 @@ add_library(bench_ten_lines OBJECT ten_lines.cpp)
 target_link_libraries(bench_ten_lines PRIVATE sinew::compiled)
 
 add_custom_target(bench DEPENDS bench_sinew bench_boost bench_reference bench_host)
+
+# This one stands alone, and starts the ubisom-server that lies beside it.
+if(TARGET ubisom-server)
+  add_executable(bench_server server.cpp)
+  target_link_libraries(bench_server PRIVATE ubisom_wire)
+  add_dependencies(bench_server ubisom-server)
+endif()

@@ -1,4 +1,5 @@
 add_subdirectory(common)
+add_subdirectory(ubisom/wire)
 
 # sinew_program(NAME): builds the folder NAME as bin/NAME.
 function(sinew_program name)
@@ -17,3 +18,5 @@ sinew_program(sinew-info)
 sinew_program(som)
 sinew_program(tour)
 sinew_program(ubisom)
+target_link_libraries(ubisom PRIVATE ubisom_wire)
+add_subdirectory(ubisom-server)

@@ -61,6 +61,8 @@ class model_file {
     return array<T>(name, {}).front();
   }
 
+  bool has_array(const std::string& name) const { return arrays_.contains(name); }
+
   void put_texts(const std::string& name, std::vector<std::string> texts);
   const std::vector<std::string>& texts(const std::string& name) const;
 

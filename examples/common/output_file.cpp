@@ -16,13 +16,13 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   file.commit();
 }
 
-void prepare_folder(const std::filesystem::path& folder) {
+void prepare_folder(const std::filesystem::path& folder, std::string_view flag) {
   std::error_code cause;
   std::filesystem::create_directories(folder, cause);
   if (!cause && ::access(folder.c_str(), W_OK) != 0) cause.assign(errno, std::generic_category());
   if (cause) {
     throw input_error(
-        fmt::format("--out: cannot use the folder {}: {}.", folder.string(), cause.message()));
+        fmt::format("{}: cannot use the folder {}: {}.", flag, folder.string(), cause.message()));
   }
 }
 

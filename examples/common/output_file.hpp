@@ -12,7 +12,8 @@ using sinew::detail::output_file;
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// Creates `folder` if need be. Throws `input_error` if files cannot be written there.
-void prepare_folder(const std::filesystem::path& folder);
+/// Creates `folder` if need be. Throws an `input_error` about `flag` if files cannot be written
+/// there.
+void prepare_folder(const std::filesystem::path& folder, std::string_view flag = "--out");
 
 }  // namespace app

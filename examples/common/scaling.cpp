@@ -9,12 +9,6 @@
 #include "common/table/column_names.hpp"
 
 namespace app {
-namespace {
-
-// Squared distances over the widest table stay finite in a float below this.
-constexpr double max_scaled_magnitude = 1e15;
-
-}  // namespace
 
 // Welford's update, which stays accurate when the mean dwarfs the spread.
 void column_statistics::add(std::span<const double> values) {
@@ -100,7 +94,7 @@ std::vector<float> scaling::apply(const row_batch& rows, const table_schema& sch
   std::vector<float> scaled(rows.values.size());
   for (std::size_t i = 0; i < scaled.size(); ++i) {
     const std::size_t j = i % spans_.size();
-    const double x = spans_[j] == 0 ? 0 : (rows.values[i] - offsets_[j]) / spans_[j];
+    const double x = apply(rows.values[i], j);
     if (std::abs(x) > max_scaled_magnitude) {
       throw input_error(fmt::format(
           "{}, line {}, {}: {} is past the limit of {:g} once scaled ({}). See --scale.",
@@ -114,10 +108,7 @@ std::vector<float> scaling::apply(const row_batch& rows, const table_schema& sch
 
 std::vector<double> scaling::invert(std::span<const float> scaled) const {
   std::vector<double> values(scaled.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const std::size_t j = i % spans_.size();
-    values[i] = offsets_[j] + spans_[j] * scaled[i];
-  }
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = invert(scaled[i], i % spans_.size());
   return values;
 }
 

@@ -16,6 +16,9 @@ enum class scale_kind { minmax, zscore, none };
 /// The words for --scale, in the order of `scale_kind`.
 inline const std::vector<std::string> scale_names{"minmax", "zscore", "none"};
 
+/// Squared distances over the widest table stay finite in a float below this.
+inline constexpr double max_scaled_magnitude = 1e15;
+
 /// The extremes, mean and spread of each column, gathered batch by batch.
 class column_statistics {
  public:
@@ -64,6 +67,13 @@ class scaling {
 
   /// Throws `input_error`, with the line and the column, for a value too large to compute with.
   std::vector<float> apply(const row_batch& rows, const table_schema& schema) const;
+
+  /// One value of column `j`, unchecked.
+  double apply(double value, std::size_t j) const {
+    return spans_[j] == 0 ? 0 : (value - offsets_[j]) / spans_[j];
+  }
+
+  double invert(float scaled, std::size_t j) const { return offsets_[j] + spans_[j] * scaled; }
 
   /// Whole rows, back in the data's units.
   std::vector<double> invert(std::span<const float> scaled) const;

@@ -1,15 +1,15 @@
 // ubisom: trains a self-organising map on a table or an endless stream, and projects data on it.
-#include <cmath>
-
 #include "common/arguments.hpp"
 #include "common/input_error.hpp"
 #include "common/maps/settings.hpp"
 #include "common/text.hpp"
 #include "ubisom/commands.hpp"
-#include "ubisom/limits.hpp"
 
 namespace app {
 namespace {
+
+// Years of training on any device.
+constexpr std::int64_t max_steps = 1'000'000'000'000'000;
 
 double parse_share(const std::string& text) {
   const double share = parse_number(text);
@@ -17,18 +17,11 @@ double parse_share(const std::string& text) {
   return share;
 }
 
-std::pair<double, double> parse_range(const std::string& text) {
-  const auto [low, high] = parse_pair(text);
-  if (low >= high || std::isinf(high - low)) throw input_error("LO must be less than HI.");
-  return {low, high};
-}
-
 void add_map_options(command& to, train_arguments& given) {
   using text = const std::string&;
   to.group("The map");
   add_grid_options(to, given.rows, given.cols);
-  to.option({"--window", "N", "Steps to order in, and to average over (default 2000)"},
-            [&](text t) { given.window = parse_integer(t, 2, max_window); });
+  add_window_option(to, given.window);
   to.option({"--beta", "X", "Weight of error against utility in the drift (default 0.8)"},
             [&](text t) { given.beta = parse_share(t); });
   to.option({"--rate", "I,F", "Initial and final learning rate (default 0.1,0.08)"},
@@ -42,19 +35,35 @@ void add_map_options(command& to, train_arguments& given) {
   to.path({"--init", "MAP.csv", "Start from these units instead of random ones"}, given.init);
   to.path({"--resume", "MODEL", "Continue a model, with its settings and scaling"}, given.resume);
   to.exclude("--init", "--resume");
+  add_scaling_options(to, given, scale_kind::minmax);
+}
 
-  to.group("Scaling");
-  add_scale_option(to, given.scale, scale_kind::minmax);
-  to.option({"--range", "LO,HI", "Scale this range to [0, 1] in every column"},
-            [&](text t) { given.range = parse_range(t); });
-  to.path({"--range-from", "FILE", "Scale as this table would be scaled"}, given.range_from);
-  to.exclude("--range", "--range-from");
+void add_send_options(command& to, send_arguments& given) {
+  using text = const std::string&;
+  to.path({"DATA", "", "A table, or - for standard input"}, given.data);
+  to.group("The server");
+  add_address_options(to, given.server, "The server's address or name");
+  to.group("Sending");
+  to.option({"--rate", "N", "Rows a second (default: as fast as the server takes them)"},
+            [&](text t) {
+              given.rate = parse_number(t);
+              if (given.rate < 1e-6) throw input_error(in_quotes(t) + " is below 0.000001.");
+            });
+  to.option({"--batch", "N", "The most rows in one request (default 1000)"},
+            [&](text t) { given.batch = parse_integer(t, 1, 1'000'000); });
+  to.flag("--resume", "Pass over as many rows as the map has taken steps",
+          [&] { given.resume = true; });
+  to.flag("--checkpoint", "End only when the server has saved these rows",
+          [&] { given.checkpoint = true; });
+  to.flag("--json", "Print the summary as one JSON object", [&] { given.json = true; });
+  add_table_options(to, given.table);
 }
 
 struct arguments {
   common_options common{"ubisom"};
   train_arguments train;
   project_arguments project;
+  send_arguments send;
   std::size_t stream = 0;
 };
 
@@ -85,6 +94,15 @@ void define(command program, arguments& given) {
                     [&](const std::string& t) { given.stream = parse_choice(t, stream_names()); });
   add_common_options(generating, given.common);
   generating.action([&] { generate(given.stream, given.common); });
+
+  command sending =
+      program.subcommand("send", "Send the rows of a table, in order, to a running ubisom-server.",
+                         "ubisom send clouds/stream.csv --rate 5000\n  sensor | ubisom send -");
+  add_send_options(sending, given.send);
+  sending.action([&] {
+    given.send.json |= given.common.json;
+    send_rows(given.send);
+  });
 }
 
 }  // namespace

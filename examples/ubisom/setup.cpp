@@ -48,12 +48,7 @@ std::optional<scaling> stated_scaling(const train_arguments& given, scale_kind k
 }  // namespace
 
 void check_arguments(const train_arguments& given) {
-  if (given.range && given.scale.value_or(scale_kind::minmax) != scale_kind::minmax) {
-    throw input_error("--range goes with --scale minmax only.");
-  }
-  if (!given.range_from.empty() && given.scale == scale_kind::none) {
-    throw input_error("--range-from has no use with --scale none.");
-  }
+  check_scaling(given);
   if (!is_standard_input(given.data)) return;
   if (given.steps) {
     throw input_error(

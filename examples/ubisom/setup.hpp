@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "common/maps/ubisom_model.hpp"
 #include "ubisom/commands.hpp"
-#include "ubisom/model.hpp"
 
 namespace app {
 

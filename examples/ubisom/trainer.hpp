@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <optional>
 
+#include "common/maps/ubisom_model.hpp"
 #include "common/table/table.hpp"
 #include "ubisom/history.hpp"
-#include "ubisom/model.hpp"
 
 namespace app {
 

@@ -28,3 +28,9 @@ target_compile_definitions(test_programs PRIVATE
 add_dependencies(test_programs grnn kmeans mrdca neocognitron)
 add_dependencies(test_programs perceptron sieve sinew-info som tour ubisom)
 sinew_add_test(programs COMMAND test_programs)
+
+# The server, through the Python client. Debian's modules belong to Debian's interpreter.
+find_program(SINEW_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+sinew_add_test(server COMMAND ${CMAKE_COMMAND} -E env SINEW_PROGRAMS=$<TARGET_FILE_DIR:ubisom-server>
+  PYTHONPATH=${PROJECT_BINARY_DIR}/generated:${PROJECT_SOURCE_DIR}/examples/ubisom
+  ${SINEW_TEST_PYTHON} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/server -p *_test.py)

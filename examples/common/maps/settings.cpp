@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "common/arguments.hpp"
 #include "common/input_error.hpp"
+#include "common/maps/ubisom_model.hpp"
+#include "common/options.hpp"
 #include "common/text.hpp"
 
 namespace app {
@@ -13,6 +17,12 @@ namespace {
 constexpr std::int64_t max_units = 1 << 20;
 constexpr std::int64_t max_map_values = 1 << 27;
 
+std::pair<double, double> parse_range(const std::string& text) {
+  const auto [low, high] = parse_pair(text);
+  if (low >= high || std::isinf(high - low)) throw input_error("LO must be less than HI.");
+  return {low, high};
+}
+
 }  // namespace
 
 void add_grid_options(command& to, std::optional<std::int64_t>& rows,
@@ -21,6 +31,29 @@ void add_grid_options(command& to, std::optional<std::int64_t>& rows,
             [&](const std::string& text) { rows = parse_integer(text, 1, max_units); });
   to.option({"--cols", "N", "Columns of units (default 40)"},
             [&](const std::string& text) { cols = parse_integer(text, 1, max_units); });
+}
+
+void add_window_option(command& to, std::optional<std::int64_t>& window) {
+  to.option({"--window", "N", "Steps to order in, and to average over (default 2000)"},
+            [&](const std::string& text) { window = parse_integer(text, 2, max_window); });
+}
+
+void add_scaling_options(command& to, scaling_arguments& given, scale_kind default_kind) {
+  to.group("Scaling");
+  add_scale_option(to, given.scale, default_kind);
+  to.option({"--range", "LO,HI", "Scale this range to [0, 1] in every column"},
+            [&](const std::string& text) { given.range = parse_range(text); });
+  to.path({"--range-from", "FILE", "Scale as this table would be scaled"}, given.range_from);
+  to.exclude("--range", "--range-from");
+}
+
+void check_scaling(const scaling_arguments& given) {
+  if (given.range && given.scale.value_or(scale_kind::minmax) != scale_kind::minmax) {
+    throw input_error("--range goes with --scale minmax only.");
+  }
+  if (!given.range_from.empty() && given.scale == scale_kind::none) {
+    throw input_error("--range-from has no use with --scale none.");
+  }
 }
 
 std::pair<double, double> parse_schedule(const std::string& text) {

@@ -12,6 +12,11 @@
 
 namespace app {
 
+/// The file's `kind`.
+inline constexpr const char* ubisom_kind = "ubisom";
+
+inline constexpr std::int64_t max_window = sinew::ubisom::longest_window;
+
 /// A new map. Throws `input_error` for options that are invalid, or past a limit.
 sinew::ubisom make_ubisom(std::int64_t features, const sinew::ubisom_options& options);
 
@@ -21,8 +26,13 @@ struct ubisom_model {
   std::vector<std::string> feature_names;  ///< Empty strings for a table that had no header.
 
   /// Throws `input_error`.
-  static ubisom_model load(const std::filesystem::path& path);
-  void save(const std::filesystem::path& path) const;
+  static ubisom_model from(const model_file& file);
+  static ubisom_model load(const std::filesystem::path& path) {
+    return from(model_file::load(path, ubisom_kind));
+  }
+
+  [[nodiscard]] model_file as_file() const;
+  void save(const std::filesystem::path& path) const { as_file().save(path); }
 
   /// The map as it is now.
   trained_map frozen() const {

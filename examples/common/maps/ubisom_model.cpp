@@ -1,4 +1,4 @@
-#include "ubisom/model.hpp"
+#include "common/maps/ubisom_model.hpp"
 
 #include <fmt/core.h>
 
@@ -7,12 +7,9 @@
 #include "common/model_file.hpp"
 #include "common/model_state.hpp"
 #include "common/text.hpp"
-#include "ubisom/limits.hpp"
 
 namespace app {
 namespace {
-
-constexpr const char* model_kind = "ubisom";
 
 template <class Options, class F>
 void visit_options(Options& options, F f) {
@@ -47,8 +44,7 @@ sinew::ubisom make_ubisom(std::int64_t features, const sinew::ubisom_options& op
   }
 }
 
-ubisom_model ubisom_model::load(const std::filesystem::path& path) {
-  const model_file file = model_file::load(path, model_kind);
+ubisom_model ubisom_model::from(const model_file& file) {
   sinew::ubisom_options options;
   visit_options(options,
                 [&]<class T>(const char* name, T& value) { value = file.number<T>(name); });
@@ -61,13 +57,13 @@ ubisom_model ubisom_model::load(const std::filesystem::path& path) {
   return model;
 }
 
-void ubisom_model::save(const std::filesystem::path& path) const {
-  model_file file(model_kind);
+model_file ubisom_model::as_file() const {
+  model_file file(ubisom_kind);
   visit_options(som.options(), [&](const char* name, auto value) { file.put_number(name, value); });
   file.put_texts("features", feature_names);
   scale.store(file);
   put_state(file, som.state());
-  file.save(path);
+  return file;
 }
 
 }  // namespace app

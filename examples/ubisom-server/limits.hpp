@@ -1,0 +1,39 @@
+// The server's limits. docs/server.md states them too.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+namespace app {
+
+inline constexpr int protocol_version = 1;
+
+/// A whole map travels in one frame.
+inline constexpr std::int64_t most_served_values = 1 << 24;
+
+/// Room for an Init whose map is not packed, at nine bytes a value.
+inline std::size_t most_frame_bytes(std::int64_t map_values) {
+  return std::max<std::size_t>(16 << 20, 9 * static_cast<std::size_t>(map_values) + 1024);
+}
+
+/// All that a connection gets before it has shown the token.
+inline constexpr std::size_t most_stranger_bytes = 1024;
+inline constexpr std::chrono::seconds most_stranger_time{10};
+
+/// A connection is not read while this much of what it sent awaits the device,
+inline constexpr std::size_t most_waiting_values = 1 << 18;
+inline constexpr std::size_t most_waiting_requests = 4096;
+/// nor while this much of its replies cannot be sent.
+inline constexpr std::size_t most_unsent_bytes = 1 << 20;
+
+/// With those that are being turned away, this keeps descriptors below the 1,024 that a process
+/// usually gets, and that cpp-httplib's `select` can take.
+inline constexpr std::int64_t most_connections_allowed = 768;
+inline constexpr std::size_t most_turned_away = 64;
+
+inline constexpr std::size_t kept_winners = 10'000;
+inline constexpr int kept_backups = 5;
+
+}  // namespace app
