@@ -9,8 +9,8 @@
 namespace app {
 namespace {
 
-// A command waits for at most one loop, and a loop's transfers are small beside this.
-constexpr std::chrono::milliseconds loop_time{10};
+// A command waits for at most two loops, and a loop's transfers are small beside this.
+constexpr std::chrono::milliseconds loop_time{8};
 
 // However busy the computer, a loop updates this many values, or its overhead would be all.
 constexpr std::size_t least_loop_updates = 1 << 20;
@@ -29,6 +29,7 @@ dispatcher::dispatcher(live_map& map, server_metrics& metrics,
   least_rows_ =
       std::clamp<std::size_t>(least_loop_updates / (form.units * form.features), 1, most_rows_);
   loop_rows_ = least_rows_;
+  promised_steps_ = map.steps();
   thread_ = std::thread([this, on_failure = std::move(on_failure)] {
     try {
       while (take_turn()) {
@@ -46,6 +47,7 @@ void dispatcher::train(std::vector<float> rows, recipient acknowledge) {
   if (closed_) return;
   metrics_.waiting_observations += static_cast<std::int64_t>(rows.size() / map_.form().features);
   data_.push_back({std::move(rows), std::move(acknowledge)});
+  admit();
   arrival_.notify_one();
 }
 
@@ -70,63 +72,70 @@ void dispatcher::close_queues() {
   arrival_.notify_one();
 }
 
-bool dispatcher::take_turn() {
-  std::vector<job> jobs;
-  {
-    std::unique_lock lock(mutex_);
-    arrival_.wait_until(lock, next_checkpoint_,
-                        [&] { return closed_ || !jobs_.empty() || !data_.empty(); });
-    if (closed_) return false;
-    jobs.swap(jobs_);
+// Moves waiting observations into the next loop while it has room. The mutex is held.
+void dispatcher::admit() {
+  const std::size_t features = map_.form().features, room = loop_rows_ * features;
+  while (admitting_ && !data_.empty() && next_loop_.size() < room) {
+    waiting_rows& oldest = data_.front();
+    const float* from = oldest.values.data() + oldest.taken;
+    const std::size_t count =
+        std::min(oldest.values.size() - oldest.taken, room - next_loop_.size());
+    next_loop_.insert(next_loop_.end(), from, from + count);
+    oldest.taken += count;
+
+    const auto rows = static_cast<std::int64_t>(count / features);
+    metrics_.steps = promised_steps_ += rows;
+    metrics_.observations += rows;
+    metrics_.waiting_observations -= rows;
+    if (oldest.taken < oldest.values.size()) return;
+    oldest.acknowledge(map_.acknowledgement(promised_steps_));
+    data_.pop_front();
   }
+}
+
+bool dispatcher::take_turn() {
+  std::unique_lock lock(mutex_);
+  arrival_.wait_until(lock, next_checkpoint_,
+                      [&] { return closed_ || !jobs_.empty() || !next_loop_.empty(); });
+  const bool last = closed_;
+  std::vector<float> rows = std::exchange(next_loop_, {});
+  const std::vector<job> jobs = std::exchange(jobs_, {});
+  // No step can be promised ahead of a command, which may be an Init.
+  admitting_ = jobs.empty();
+  admit();
+  lock.unlock();
+
+  if (!rows.empty()) run_loop(std::move(rows));
   for (const job& work : jobs) work(map_);
-  train_some();
-  if (clock::now() < next_checkpoint_) return true;
+  if (!jobs.empty()) {
+    const std::lock_guard again(mutex_);
+    promised_steps_ = map_.steps();
+    admitting_ = true;
+    admit();
+  }
+  if (clock::now() >= next_checkpoint_) save_on_time();
+  return !last;
+}
+
+void dispatcher::save_on_time() {
   try {
     map_.save_changes();
   } catch (const refusal& cause) {
     std::fputs(fmt::format("warning: {}\n", cause.what()).c_str(), stderr);
   }
   next_checkpoint_ = clock::now() + checkpoint_interval_;
-  return true;
-}
-
-void dispatcher::train_some() {
-  const std::size_t features = map_.form().features, room = loop_rows_ * features;
-  const auto rows_in = [&](const auto& values) {
-    return static_cast<std::int64_t>(values.size() / features);
-  };
-  std::vector<float> rows;
-  std::vector<std::pair<recipient, std::int64_t>> complete;
-  {
-    const std::lock_guard lock(mutex_);
-    while (!data_.empty() && rows.size() < room) {
-      waiting_rows& oldest = data_.front();
-      const float* from = oldest.values.data() + oldest.taken;
-      const std::size_t count = std::min(oldest.values.size() - oldest.taken, room - rows.size());
-      rows.insert(rows.end(), from, from + count);
-      oldest.taken += count;
-      if (oldest.taken < oldest.values.size()) break;
-      complete.emplace_back(std::move(oldest.acknowledge), rows_in(rows));
-      data_.pop_front();
-    }
-  }
-  const std::int64_t count = rows_in(rows);
-  metrics_.waiting_observations -= count;
-  metrics_.observations += count;
-  metrics_.steps += count;
-  for (const auto& [acknowledge, ahead] : complete) acknowledge(map_.acknowledge(ahead));
-  if (count == 0) return;
-
-  ++metrics_.device_loops;
-  const clock::time_point start = clock::now();
-  map_.train(std::move(rows));
-  pace(static_cast<std::size_t>(count), clock::now() - start);
 }
 
 // Batches of any size give the same map, so their size may follow the clock.
-void dispatcher::pace(std::size_t rows, clock::duration taken) {
-  if (rows < loop_rows_ && taken < loop_time) return;
+void dispatcher::run_loop(std::vector<float> rows) {
+  const std::size_t count = rows.size() / map_.form().features;
+  const clock::time_point start = clock::now();
+  map_.train(std::move(rows));
+  const clock::duration taken = clock::now() - start;
+  ++metrics_.device_loops;
+
+  const std::lock_guard lock(mutex_);
+  if (count < loop_rows_ && taken < loop_time) return;
   const double factor = std::clamp(std::chrono::duration<double>(loop_time) / taken, 0.75, 2.0);
   loop_rows_ = std::clamp(static_cast<std::size_t>(static_cast<double>(loop_rows_) * factor),
                           least_rows_, most_rows_);

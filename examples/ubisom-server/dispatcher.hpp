@@ -14,9 +14,8 @@
 
 namespace app {
 
-/// Takes turns: every command that waits, then one short device loop over the observations that
-/// wait, so neither starves the other. A command overtakes observations that are not acknowledged.
-/// It is the callers who bound the queues.
+/// Takes turns: one short device loop over the observations that are acknowledged, then every
+/// command that waits, so neither starves the other. It is the callers who bound the queues.
 class dispatcher {
  public:
   using job = std::function<void(live_map&)>;
@@ -29,14 +28,14 @@ class dispatcher {
   dispatcher(const dispatcher&) = delete;
   dispatcher& operator=(const dispatcher&) = delete;
 
-  /// Queues scaled rows. They get consecutive steps, and are acknowledged when the last of them
-  /// leaves for the device, so that the producer sends more while it works.
+  /// Queues scaled rows, which get consecutive steps. They are acknowledged once they have a place
+  /// in the next loop, so even a producer that waits for each reply keeps the device busy.
   void train(std::vector<float> rows, recipient acknowledge);
 
   void run(job work);
 
-  /// Ends the turn and the thread. What waits, or comes later, is dropped unanswered. Gives the
-  /// failure that ended it, if one did.
+  /// Learns what is acknowledged, and ends the thread. All else that waits, or comes later, is
+  /// dropped unanswered. Gives the failure that ended the thread, if one did.
   std::exception_ptr stop();
 
  private:
@@ -48,22 +47,27 @@ class dispatcher {
     std::size_t taken = 0;
   };
 
+  void admit();
   bool take_turn();
-  void train_some();
-  void pace(std::size_t rows, clock::duration taken);
+  void run_loop(std::vector<float> rows);
+  void save_on_time();
   void close_queues();
 
   live_map& map_;
   server_metrics& metrics_;
   std::chrono::seconds checkpoint_interval_;
   clock::time_point next_checkpoint_;
-  std::size_t least_rows_, most_rows_, loop_rows_;
+  std::size_t least_rows_, most_rows_;
   std::exception_ptr failure_;
 
   std::mutex mutex_;
   std::condition_variable arrival_;
   std::vector<job> jobs_;
   std::deque<waiting_rows> data_;
+  std::vector<float> next_loop_;
+  std::size_t loop_rows_;
+  std::int64_t promised_steps_;  ///< The map's steps once `next_loop_` has run.
+  bool admitting_ = true;
   bool closed_ = false;
 
   std::thread thread_;

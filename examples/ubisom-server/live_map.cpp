@@ -48,9 +48,8 @@ live_map::live_map(const map_settings& given, server_metrics& metrics, summary& 
 }
 
 void live_map::rehearse() const {
-  sinew::ubisom spare = state_.model.som;
-  for (int twice = 0; twice < 2; ++twice)  // The first shares its arrays, and the second owns them.
-    spare.train(sinew::matrix<float>(shortest_batch, form_.features), 1);
+  sinew::ubisom spare(state_.model.som.features(), state_.model.som.options());
+  spare.train(sinew::matrix<float>(shortest_batch, form_.features), 1);
   static_cast<void>(project(spare.map(), sinew::matrix<float>(1, form_.features)));
   static_cast<void>(view({}));
 }
@@ -58,14 +57,13 @@ void live_map::rehearse() const {
 void live_map::begin_run() {
   std::random_device entropy;
   run_ = std::uniform_int_distribution<std::uint64_t>()(entropy);
-  first_step_ = state_.past.steps();
+  metrics_.steps = first_step_ = state_.past.steps();
   publish();
 }
 
 void live_map::publish() {
   const auto [error, utility, drift, rate, radius] = state_.past.latest().value_or(readings{});
-  metrics_.steps = state_.past.steps();
-  metrics_.checkpoint_steps = saved_steps_;
+  metrics_.checkpoint_steps = saved_steps_.load();
   metrics_.ordering = state_.past.ordering() ? 1 : 0;
   metrics_.reorders = state_.past.reorder_count();
   metrics_.error = error;
@@ -85,9 +83,9 @@ void live_map::train(std::vector<float> rows) {
   publish();
 }
 
-wire::Reply live_map::acknowledge(std::int64_t ahead) const {
+wire::Reply live_map::acknowledgement(std::int64_t steps) const {
   wire::Reply reply;
-  reply.mutable_train_ack()->set_steps(state_.past.steps() + ahead);
+  reply.mutable_train_ack()->set_steps(steps);
   if (folder_) reply.mutable_train_ack()->set_checkpoint_steps(saved_steps_);
   return reply;
 }

@@ -1,6 +1,7 @@
 // The map, and what each request does to it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -13,7 +14,7 @@
 
 namespace app {
 
-/// For one thread at a time. Only `form` is for any.
+/// For one thread at a time. Only `form` and `acknowledgement` are for any.
 class live_map {
  public:
   /// Builds the kernels, so that no client waits for a compiler. Throws `input_error`.
@@ -24,8 +25,10 @@ class live_map {
   /// Takes a step for each of the scaled `rows`.
   void train(std::vector<float> rows);
 
-  /// The acknowledgement of observations that end `ahead` steps from now.
-  wire::Reply acknowledge(std::int64_t ahead) const;
+  std::int64_t steps() const { return state_.past.steps(); }
+
+  /// The reply to observations that will bring the map to `steps`.
+  wire::Reply acknowledgement(std::int64_t steps) const;
 
   /// Carries out any request but Train, or refuses it.
   wire::Reply answer(const wire::Request& request);
@@ -55,7 +58,7 @@ class live_map {
   std::optional<state_folder> folder_;
   served_state state_;
   const intake form_;
-  std::int64_t saved_steps_ = 0;
+  std::atomic<std::int64_t> saved_steps_ = 0;
   std::uint64_t run_ = 0;
   std::int64_t first_step_ = 0;
 };

@@ -14,7 +14,7 @@ std::string server_metrics::as_text() const {
     describe(name, help);
     text += fmt::format("ubisom_{} {}\n", name, value.load());
   };
-  add("steps", steps, "Steps that the map has taken.");
+  add("steps", steps, "Steps that the map has taken, or has promised to take.");
   add("checkpoint_steps", checkpoint_steps, "Steps that the last checkpoint holds.");
   add("ordering", ordering, "1 while the map orders itself, and 0 while it learns.");
   add("reorders", reorders, "Times that the map has started ordering again.");
@@ -22,7 +22,8 @@ std::string server_metrics::as_text() const {
   add("utility", utility, "The mean share of units that have lately moved.");
   add("drift", drift, "The error and the idle units, blended.");
   add("observations_total", observations, "Observations acknowledged.");
-  add("waiting_observations", waiting_observations, "Observations that await the device.");
+  add("waiting_observations", waiting_observations,
+      "Observations that await their acknowledgement.");
   add("device_loops_total", device_loops, "Loops into which observations were gathered.");
   add("checkpoints_total", checkpoints, "Checkpoints written.");
   add("checkpoint_failures_total", checkpoint_failures, "Checkpoints that could not be written.");

@@ -125,6 +125,20 @@ class Crowds(Case):
         self.assertEqual(list(server.connect().ask(request_map={}).map), units)
         self.assertLess(server.metric("device_loops_total"), len(acknowledged) / 2)
 
+    def test_steps_are_counted_from_the_init_that_another_connection_sends(self):
+        server = self.serve()
+        producer, other = server.connect(), server.connect()
+        request = frame(train={"observations": stream(0, 1000)})
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(producer.socket.sendall, request * 2000)
+            producer.receive()
+            other.ask(init={})
+            for _ in range(1999):
+                producer.receive()
+        steps = producer.ask(train={}).steps
+        self.assertEqual(other.ask(request_map={}).steps, steps)
+        self.assertLess(steps, 2_000_000)
+
     def test_a_flood_is_slowed_and_not_dropped_and_commands_get_through(self):
         server = self.serve()
         producer, watcher = server.connect(), server.connect()

@@ -53,6 +53,20 @@ class Checkpoints(Case):
         units, _ = self.train_offline(stream(700, 900), "--resume", "state/model")
         self.assertEqual(list(client.ask(request_map={}).map), units)
 
+    def test_sigterm_under_load_loses_no_acknowledged_step(self):
+        server = self.serve("--state", "state")
+        client = server.connect()
+        request = frame(train={"observations": stream(0, 1000)})
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(client.socket.sendall, request * 3000)
+            steps = [client.receive().steps for _ in range(100)][-1]
+            server.stop()
+        with self.refused("STOPPING"):
+            while True:
+                steps = client.receive().steps
+        saved = self.serve("--state", "state").about["steps"]
+        self.assertTrue(steps <= saved < steps + 1000, (steps, saved))
+
     def test_after_kill_9_sending_again_gives_the_map_of_an_unbroken_run(self):
         values = stream(0, 20_000)
         units, _ = self.train_offline(values, "--scale", "none")
