@@ -9,6 +9,7 @@ project(sinew VERSION ${sinew_version} LANGUAGES CXX
 option(SINEW_BUILD_EXAMPLES "Build the bundled programs" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_BENCH "Build the benchmarks, which need Boost.Compute and Eigen" OFF)
+option(SINEW_USE_MPI "Build the programs and tests with MPI, if it is found" ON)
 option(SINEW_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -44,6 +45,12 @@ if(SINEW_INSTALL)
   include(cmake/install.cmake)
 else()
   set_target_properties(sinew_compiled PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+if(SINEW_USE_MPI AND (SINEW_BUILD_EXAMPLES OR SINEW_BUILD_TESTS))
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+  set(SINEW_HAS_MPI ${MPI_CXX_FOUND})
 endif()
 
 if(SINEW_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)

@@ -1,5 +1,6 @@
 add_subdirectory(common)
 add_subdirectory(ubisom/wire)
+add_subdirectory(job)
 
 # sinew_program(NAME): builds the folder NAME as bin/NAME.
 function(sinew_program name)
@@ -20,3 +21,7 @@ sinew_program(tour)
 sinew_program(ubisom)
 target_link_libraries(ubisom PRIVATE ubisom_wire)
 add_subdirectory(ubisom-server)
+
+foreach(program grnn kmeans mrdca som)
+  target_link_libraries(${program} PRIVATE sinew_job)
+endforeach()

@@ -94,9 +94,11 @@ void command::exclude(const std::string& first, const std::string& second) {
 void command::action(std::function<void()> run) { app_->final_callback(std::move(run)); }
 
 int run_program(int argc, const char* const* argv, const program_info& info,
-                const std::function<void(command)>& define) {
+                const std::function<void(command)>& define,
+ const std::function<bool()>& reports_failure) {
   CLI::App app(info.description, info.name);
   const auto complain = [&](const char* message, int status) {
+    if (!reports_failure()) return 0;
     fmt::print(stderr, "{}: {}\n", info.name, message);
     return status;
   };
@@ -106,7 +108,7 @@ int run_program(int argc, const char* const* argv, const program_info& info,
     app.parse(argc, argv);
     return std::fflush(stdout) == 0 ? 0 : complain("cannot write to standard output.", failed);
   } catch (const CLI::ParseError& cause) {
-    return report_usage(app, cause);
+    return cause.get_exit_code() == 0 || reports_failure() ? report_usage(app, cause) : 0;
   } catch (const input_error& cause) {
     return complain(cause.what(), bad_input);
   } catch (const std::bad_alloc&) {

@@ -13,30 +13,45 @@ namespace app {
 // Welford's update, which stays accurate when the mean dwarfs the spread.
 void column_statistics::add(std::span<const double> values) {
   for (; !values.empty(); values = values.subspan(columns_.size())) {
-    ++rows_;
     for (std::size_t j = 0; j < columns_.size(); ++j) {
       moments& column = columns_[j];
       const double x = values[j];
-      column.least = rows_ == 1 ? x : std::min(column.least, x);
-      column.most = rows_ == 1 ? x : std::max(column.most, x);
+      ++column.rows;
+      column.least = column.rows == 1 ? x : std::min(column.least, x);
+      column.most = column.rows == 1 ? x : std::max(column.most, x);
       const double deviation = x - column.mean;
-      column.mean += deviation / rows_;
+      column.mean += deviation / column.rows;
       column.squared_deviations += deviation * (x - column.mean);
     }
   }
 }
 
+// Chan's, for the same reason.
+void column_statistics::merge(std::span<const moments> others) {
+  for (std::size_t j = 0; j < columns_.size(); ++j) {
+    const moments a = columns_[j], b = others[j];
+    if (a.rows == 0 || b.rows == 0) {
+      columns_[j] = a.rows == 0 ? b : a;
+      continue;
+    }
+    const double rows = a.rows + b.rows, gap = b.mean - a.mean;
+    columns_[j] = {rows, std::min(a.least, b.least), std::max(a.most, b.most),
+                   a.mean + gap * b.rows / rows,
+                   a.squared_deviations + b.squared_deviations + gap * gap * a.rows * b.rows / rows};
+  }
+}
+
 scaling::scaling(scale_kind kind, const column_statistics& statistics)
-    : scaling(none(statistics.columns_.size())) {
+    : scaling(none(statistics.columns().size())) {
   kind_ = kind;
   for (std::size_t j = 0; j < spans_.size(); ++j) {
-    const auto& column = statistics.columns_[j];
+    const auto& column = statistics.columns()[j];
     if (kind == scale_kind::minmax) {
       offsets_[j] = column.least;
       spans_[j] = column.most - column.least;
     } else if (kind == scale_kind::zscore) {
       offsets_[j] = column.mean;
-      spans_[j] = std::sqrt(column.squared_deviations / statistics.rows_);
+      spans_[j] = std::sqrt(column.squared_deviations / column.rows);
     }
   }
 }
@@ -47,21 +62,20 @@ scaling scaling::fitted(scale_kind kind, const table& data) {
   return {kind, statistics};
 }
 
-scaling scaling::for_differences(scale_kind kind, const table& data) {
-  column_statistics statistics(data.schema.features.size());
-  statistics.add(data.values);
+scaling scaling::for_differences(scale_kind kind, const column_statistics& statistics) {
   scaling result(kind, statistics);
   for (std::size_t j = 0; j < result.offsets_.size() && kind == scale_kind::none; ++j) {
-    result.offsets_[j] = std::clamp(0.0, statistics.columns_[j].least, statistics.columns_[j].most);
+    result.offsets_[j] = std::clamp(0.0, statistics.columns()[j].least, statistics.columns()[j].most);
   }
   return result;
 }
 
-scaling scaling::in_one_unit(const table& data) {
-  scaling result = for_differences(scale_kind::none, data);
+scaling scaling::in_one_unit(const column_statistics& statistics) {
+  scaling result = for_differences(scale_kind::none, statistics);
   double most = 0;
-  for (std::size_t i = 0; i < data.values.size(); ++i) {
-    most = std::max(most, std::abs(data.values[i] - result.offsets_[i % result.offsets_.size()]));
+  for (std::size_t j = 0; const auto& column : statistics.columns()) {
+    const double offset = result.offsets_[j++];
+    most = std::max({most, column.most - offset, offset - column.least});
   }
   if (most > 0) std::ranges::fill(result.spans_, std::ldexp(1.0, std::ilogb(most)));
   return result;

@@ -22,20 +22,22 @@ inline constexpr double max_scaled_magnitude = 1e15;
 /// The extremes, mean and spread of each column, gathered batch by batch.
 class column_statistics {
  public:
+  struct moments {
+    double rows = 0, least = 0, most = 0, mean = 0, squared_deviations = 0;
+  };
+
   explicit column_statistics(std::size_t features) : columns_(features) {}
 
   /// Adds whole rows.
   void add(std::span<const double> values);
 
+  /// Adds the `columns()` of other rows.
+  void merge(std::span<const moments> others);
+
+  const std::vector<moments>& columns() const { return columns_; }
+
  private:
-  friend class scaling;
-
-  struct moments {
-    double least = 0, most = 0, mean = 0, squared_deviations = 0;
-  };
-
   std::vector<moments> columns_;
-  double rows_ = 0;
 };
 
 /// (x - offset) / span for each column; a constant column becomes 0. It is done in double before
@@ -48,13 +50,13 @@ class scaling {
   /// The same for the columns of a whole table.
   static scaling fitted(scale_kind kind, const table& data);
 
-  /// `fitted`, for methods that see only differences. With no scaling, each column still gives up
+  /// The same for methods that see only differences. With no scaling, each column still gives up
   /// the value in its range that is nearest 0, which can only make its floats more precise.
-  static scaling for_differences(scale_kind kind, const table& data);
+  static scaling for_differences(scale_kind kind, const column_statistics& statistics);
 
   /// `for_differences` with no scaling, in one `unit()` for all columns that keeps their squares
   /// within a float's range. It is a power of 2, and so rounds nothing.
-  static scaling in_one_unit(const table& data);
+  static scaling in_one_unit(const column_statistics& statistics);
   double unit() const { return spans_.front(); }
 
   static scaling none(std::size_t features);

@@ -76,7 +76,7 @@ void summary::count_rows(std::int64_t used, std::int64_t skipped) {
 
 void summary::warn(const std::string& message) {
   warnings_.push_back(message);
-  fmt::print(stderr, "warning: {}\n", message);
+  if (!muted_) fmt::print(stderr, "warning: {}\n", message);
 }
 
 std::string summary::as_text() const {

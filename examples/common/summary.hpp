@@ -49,6 +49,9 @@ class summary {
   /// Goes to standard error at once, and into the report and the key "warnings".
   void warn(const std::string& message);
 
+  /// Keeps later warnings off standard error.
+  void mute() { muted_ = true; }
+
   const std::vector<fact>& facts() const { return facts_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -60,6 +63,7 @@ class summary {
   std::unique_ptr<nlohmann::ordered_json> keys_;
   std::vector<fact> facts_;
   std::vector<std::string> warnings_;
+  bool muted_ = false;
 };
 
 }  // namespace app

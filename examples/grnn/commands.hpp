@@ -7,6 +7,7 @@
 
 #include "common/options.hpp"
 #include "sinew/algorithms/grnn_workloads.hpp"
+#include "sinew/communicator.hpp"
 
 namespace app {
 
@@ -18,7 +19,7 @@ struct predict_arguments {
   std::optional<double> sigma, sigma_scale;
 };
 
-void predict(const predict_arguments& given, const common_options& options);
+void predict(const predict_arguments& given, const common_options& options, const sinew::communicator& ranks);
 
 /// What is unset takes its default.
 struct generate_arguments {

@@ -7,6 +7,7 @@
 #include "common/table/limits.hpp"
 #include "common/text.hpp"
 #include "grnn/commands.hpp"
+#include "job/job.hpp"
 
 namespace app {
 namespace {
@@ -37,7 +38,7 @@ struct arguments {
   generate_arguments generate;
 };
 
-void define_predict(command to, predict_arguments& given, common_options& common) {
+void define_predict(command to, predict_arguments& given, common_options& common, const sinew::communicator& ranks) {
   using text = const std::string&;
   to.path({"TRAIN", "", "The samples: a table whose last columns are the targets"}, given.train);
   to.path({"[TEST]", "",
@@ -54,10 +55,10 @@ void define_predict(command to, predict_arguments& given, common_options& common
   add_scale_option(to, given.scale, scale_kind::zscore);
   add_table_options(to, given.table);
   add_common_options(to, common);
-  to.action([&] { predict(given, common); });
+  to.action([&] { predict(given, common, ranks); });
 }
 
-void define_generate(command to, generate_arguments& given, common_options& common) {
+void define_generate(command to, generate_arguments& given, common_options& common, const sinew::communicator& ranks) {
   using text = const std::string&;
   to.option({"WORKLOAD", "", "mandelbrot or heat"}, [&](text t) {
     given.heat = parse_choice(t, std::vector<std::string>{"mandelbrot", "heat"}) == 1;
@@ -75,7 +76,7 @@ void define_generate(command to, generate_arguments& given, common_options& comm
   to.option({"--points", "M", "Points on a rod (default 4)"},
             [&](text t) { given.points = parse_integer(t, 2, max_rod_points); });
   add_common_options(to, common);
-  to.action([&] { generate(given, common); });
+  to.action([&] { if (ranks.rank() == 0) generate(given, common); });
 }
 
 }  // namespace
@@ -88,15 +89,15 @@ int main(int argc, char** argv) {
       .example = "grnn predict concrete.csv new.csv",
   };
   app::arguments given;
-  return app::run_program(argc, argv, info, [&](app::command program) {
+  return app::run_job(argc, argv, info, [&](app::command program, const auto& ranks) {
     add_common_options(program, given.common);
     app::define_predict(
         program.subcommand("predict", "Estimate the targets of TEST's rows from TRAIN's.",
                            "grnn predict concrete.csv new.csv\n  grnn predict concrete.csv"),
-        given.predict, given.common);
+        given.predict, given.common, ranks);
     app::define_generate(
         program.subcommand("generate", "Write train.npy and test.npy for a published workload.",
                            "grnn generate mandelbrot --size 700 --out mandelbrot"),
-        given.generate, given.common);
+        given.generate, given.common, ranks);
   });
 }

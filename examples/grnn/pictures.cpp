@@ -70,31 +70,30 @@ void draw_errors(report::page& page, std::vector<report::point> trials, double s
       report::plot(layers, {"Sigma, in scaled units", "Leave-one-out RMSE", 860, 320, true}));
 }
 
-void draw_surface(report::page& page, const table& inputs, const table_schema& targets,
-                  const std::function<std::vector<double>(const row_batch&)>& predict) {
-  if (inputs.schema.features.size() != 2) return;
-  report::point least{inputs.values[0], inputs.values[1]}, most = least;
-  for (std::size_t i = 0; i < inputs.values.size(); i += 2) {
-    least = {std::min(least.x, inputs.values[i]), std::min(least.y, inputs.values[i + 1])};
-    most = {std::max(most.x, inputs.values[i]), std::max(most.y, inputs.values[i + 1])};
-  }
+surface::surface(const column_statistics& inputs, std::int64_t samples) {
+  if (inputs.columns().size() != 2) return;
+  least = {inputs.columns()[0].least, inputs.columns()[1].least};
+  most = {inputs.columns()[0].most, inputs.columns()[1].most};
   if (least.x == most.x || least.y == most.y) return;
 
-  const std::int64_t side = surface_side(inputs.rows());
+  side = surface_side(samples);
   const auto share = [&](std::int64_t i) {
     return static_cast<double>(i) / static_cast<double>(side - 1);
   };
-  row_batch pixels;
   for (std::int64_t i = 0; i < side * side; ++i) {
     pixels.values.push_back(std::lerp(least.x, most.x, share(i % side)));
     pixels.values.push_back(std::lerp(most.y, least.y, share(i / side)));
     pixels.lines.push_back(i);
   }
-  const std::vector<double> all = predict(pixels);
-  std::vector<double> first(pixels.lines.size());
-  for (std::size_t i = 0; i < first.size(); ++i) first[i] = all[i * targets.features.size()];
+}
 
-  const std::vector<std::string> names = inputs.schema.feature_captions();
+void draw_surface(report::page& page, const surface& square, const table_schema& inputs,
+                  const table_schema& targets, std::span<const double> estimates) {
+  const auto& [least, most, side, pixels] = square;
+  std::vector<double> first(pixels.lines.size());
+  for (std::size_t i = 0; i < first.size(); ++i) first[i] = estimates[i * targets.features.size()];
+
+  const std::vector<std::string> names = inputs.feature_captions();
   const std::string target = printable(targets.features.front().caption());
   page.add_section(
       "The estimate",

@@ -1,12 +1,12 @@
 // The pictures of `grnn predict`.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "common/report/page.hpp"
 #include "common/report/plot.hpp"
+#include "common/scaling.hpp"
 #include "common/table/table.hpp"
 
 namespace app {
@@ -17,9 +17,18 @@ void draw_predictions(report::page& page, const table& truth, std::span<const do
 /// Each of `trials` is a sigma and its error.
 void draw_errors(report::page& page, std::vector<report::point> trials, double sigma);
 
-/// The first target over the range of two features, if both vary. `predict` takes rows of inputs,
-/// and gives rows of all the targets.
-void draw_surface(report::page& page, const table& inputs, const table_schema& targets,
-                  const std::function<std::vector<double>(const row_batch&)>& predict);
+/// A square of queries over the range of two features.
+struct surface {
+  /// It has no pixels unless there are just two, and both vary.
+  surface(const column_statistics& inputs, std::int64_t samples);
+
+  report::point least, most;
+  std::int64_t side = 0;
+  row_batch pixels;
+};
+
+/// The first target's `estimates` at the pixels.
+void draw_surface(report::page& page, const surface& square, const table_schema& inputs,
+                  const table_schema& targets, std::span<const double> estimates);
 
 }  // namespace app

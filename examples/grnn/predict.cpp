@@ -9,12 +9,14 @@
 #include "common/input_file.hpp"
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
+#include "common/ranks.hpp"
 #include "common/row_results.hpp"
 #include "common/table/column_names.hpp"
 #include "common/text.hpp"
 #include "common/to_device.hpp"
 #include "grnn/commands.hpp"
 #include "grnn/pictures.hpp"
+#include "job/job.hpp"
 #include "sinew/algorithms/grnn.hpp"
 
 namespace app {
@@ -22,6 +24,8 @@ namespace {
 
 // A batch of queries is long enough to fill a GPU, and short enough for a CPU's progress bar.
 constexpr std::int64_t batch_pairs = std::int64_t{1} << 31, least_batch_queries = 2048;
+// Samples that are streamed are copied again for each batch, which then must hide that.
+constexpr std::int64_t least_streamed_queries = 16384;
 
 // Around a sigma that the user gave, the report only sketches the error.
 constexpr int sketched_octaves = 3;
@@ -53,15 +57,15 @@ table_options reading(const predict_arguments& given) {
   return options;
 }
 
-cases read_samples(const predict_arguments& given, summary& results) {
-  const table all = read_table(given.train, reading(given));
+cases read_samples(const predict_arguments& given, const sinew::communicator& ranks, summary& results) {
+  const table_share all = read_share(given.train, reading(given), ranks);
   const std::int64_t features = std::ssize(all.schema.features) - given.targets;
   if (features < 1) {
     throw input_error(
         fmt::format("{} has {} of numbers, so --targets {} leaves no feature.", all.schema.source,
                     counted(std::ssize(all.schema.features), "column"), given.targets));
   }
-  if (all.rows() < 2 && (given.test.empty() || !(given.sigma || given.sigma_scale))) {
+  if (all.shares.total() < 2 && (given.test.empty() || !(given.sigma || given.sigma_scale))) {
     throw input_error(all.schema.source +
                       " has one row, which cannot be left out. Give TEST and --sigma.");
   }
@@ -71,7 +75,7 @@ cases read_samples(const predict_arguments& given, summary& results) {
   results.set("target_names", samples.targets.schema.feature_captions());
   results.say("Targets",
               fmt::format("{}: {}", given.targets, listed(samples.targets.schema.features)));
-  results.count_rows(all.rows(), all.skipped);
+  results.count_rows(all.shares.total(), all.skipped);
   return samples;
 }
 
@@ -92,14 +96,16 @@ cases read_queries(const predict_arguments& given, const cases& samples, summary
   return queries;
 }
 
-// The network, in the data's units.
+// The network, in the data's units. Every rank makes the same calls, and rank 0 gets the results.
 class regression {
  public:
-  regression(const cases& samples, const predict_arguments& given, std::uint64_t seed)
-      : samples_(samples.inputs.rows()),
-        input_scale_(
-            scaling::for_differences(given.scale.value_or(scale_kind::zscore), samples.inputs)),
-        target_scale_(scaling::in_one_unit(samples.targets)),
+  regression(const cases& samples, const predict_arguments& given, std::uint64_t seed,
+             const sinew::communicator& ranks)
+      : ranks_(ranks),
+        samples_(sinew::row_shares(samples.inputs.rows(), ranks).total()),
+        inputs_(statistics_of(samples.inputs, ranks)),
+        input_scale_(scaling::for_differences(given.scale.value_or(scale_kind::zscore), inputs_)),
+        target_scale_(scaling::in_one_unit(statistics_of(samples.targets, ranks))),
         network_(
             fitted(samples, {.sigma = given.sigma, .scale = given.sigma_scale, .seed = seed})) {
     if (!trials_.empty() || samples_ < 2) return;
@@ -109,12 +115,14 @@ class regression {
     }
   }
 
+  // Only the `rows` of rank 0 count.
   std::vector<double> predict(const row_batch& rows, const table_schema& schema,
                               const char* activity) const {
-    return in_batches(activity, rows.rows(), [&](std::int64_t first, std::int64_t count) {
+    const std::int64_t all = ranks_.all_gather(rows.rows())[0];
+    return in_batches(activity, all, [&](std::int64_t first, std::int64_t count) {
       row_batch batch;
-      batch.append(rows, first, count);
-      return network_.predict(to_device(batch, schema, input_scale_));
+      if (ranks_.rank() == 0) batch.append(rows, first, count);
+      return network_.predict(ranks_.broadcast(to_device(batch, schema, input_scale_)));
     });
   }
 
@@ -126,6 +134,8 @@ class regression {
     });
   }
 
+  surface pixels() const { return {inputs_, samples_}; }
+  bool streamed() const { return streamed_; }
   double sigma() const { return network_.sigma(); }
   const std::string& scale_name() const { return input_scale_.name(); }
   const std::vector<report::point>& trials() const { return trials_; }
@@ -134,8 +144,14 @@ class regression {
   sinew::grnn fitted(const cases& samples, sinew::grnn_options options) {
     if (options.sigma || options.scale) options.probes = sketch_probes;
     progress_bar progress("Choosing sigma", sinew::grnn::trials);
-    return {to_device(samples.inputs, samples.inputs.schema, input_scale_),
-            to_device(samples.targets, samples.targets.schema, target_scale_), options,
+    const auto blocks_of = [&](const table& part, const scaling& scale) {
+      sinew::row_blocks blocks(std::ssize(part.schema.features), scale.apply(part, part.schema),
+                               ranks_);
+      streamed_ = std::ranges::count(ranks_.all_gather(streamed_ || blocks.streamed()), 1) > 0;
+      return blocks;
+    };
+    return {blocks_of(samples.inputs, input_scale_), blocks_of(samples.targets, target_scale_),
+            options,
             [&](double sigma, double error) {
               trials_.push_back({sigma, error * target_scale_.unit()});
               progress.advance(1);
@@ -146,20 +162,26 @@ class regression {
       const char* activity, std::int64_t rows,
       const std::function<sinew::matrix<float>(std::int64_t, std::int64_t)>& estimate) const {
     progress_bar progress(activity, rows);
-    // Batches of nearly one size share their kernels.
-    const std::int64_t batches =
-        (rows - 1) / std::max(least_batch_queries, batch_pairs / samples_) + 1;
+    const std::int64_t most =
+        std::min(std::max(streamed_ ? least_streamed_queries : least_batch_queries,
+                          batch_pairs * ranks_.size() / samples_),
+                 network_.most_queries());
+    const std::int64_t batches = (rows + most - 1) / most;
     std::vector<float> all;
     for (std::int64_t b = 0; b < batches; ++b) {
-      const std::int64_t first = rows * b / batches, count = rows * (b + 1) / batches - first;
-      const std::vector<float> found = to_vector(estimate(first, count));
-      all.insert(all.end(), found.begin(), found.end());
-      progress.advance(count);
+      // Batches of nearly one size share their kernels.
+      const sinew::row_range part = sinew::even_part(rows, b, batches);
+      const sinew::matrix<float> found = estimate(part.begin, part.size());
+      if (ranks_.rank() == 0) std::ranges::copy(to_vector(found), std::back_inserter(all));
+      progress.advance(part.size());
     }
     return target_scale_.invert(all);
   }
 
+  sinew::communicator ranks_;
   std::int64_t samples_;
+  column_statistics inputs_;
+  bool streamed_ = false;
   scaling input_scale_, target_scale_;
   std::vector<report::point> trials_;
   sinew::grnn network_;
@@ -188,21 +210,30 @@ void write_predictions(const std::filesystem::path& path, const table& truth,
 
 }  // namespace
 
-void predict(const predict_arguments& given, const common_options& options) {
-  summary results;
-  options.open_device(results);
-  const cases samples = read_samples(given, results);
-  std::optional<cases> queries;
-  if (!given.test.empty()) queries = read_queries(given, samples, results);
-  if (!queries) results.say("Queries", "each sample, left out in turn");
-  const table& truth = (queries ? *queries : samples).targets;
-  results.set("queries", truth.rows());
+void predict(const predict_arguments& given, const common_options& options,
+             const sinew::communicator& ranks) {
+  summary results = start_job(options, ranks);
+  const cases samples = read_samples(given, ranks, results);
+  const bool leaves_out = given.test.empty();
+  if (leaves_out) results.say("Queries", "each sample, left out in turn");
+  cases queries(table{{}, samples.inputs.schema}, samples.inputs.schema.features.size());
+  if (ranks.rank() == 0) {
+    if (!leaves_out) queries = read_queries(given, samples, results);
+    prepare_folder(options.out);
+  }
 
-  prepare_folder(options.out);
-  const regression model(samples, given, options.seed.value_or(0));
+  const regression model(samples, given, options.seed.value_or(0), ranks);
   const std::vector<double> predicted =
-      queries ? model.predict(queries->inputs, queries->inputs.schema, "Predicting")
-              : model.leave_one_out();
+      leaves_out ? model.leave_one_out()
+                 : model.predict(queries.inputs, queries.inputs.schema, "Predicting");
+  const table truth = leaves_out ? table{gathered(samples.targets, ranks), samples.targets.schema}
+                                 : queries.targets;
+  const surface square = model.pixels();
+  const std::vector<double> shades = model.predict(square.pixels, samples.inputs.schema, "Drawing");
+  if (ranks.rank() > 0) return;
+
+  results.set("queries", truth.rows());
+  results.set("streamed", model.streamed());
   write_predictions(options.out / "predictions.csv", truth, samples.targets.schema, predicted,
                     given.table.skip_incomplete);
   results.add("scale", "Scaling", model.scale_name());
@@ -211,9 +242,8 @@ void predict(const predict_arguments& given, const common_options& options) {
 
   report::page page("Predictions from " + short_name(given.train), results);
   if (!truth.values.empty()) draw_predictions(page, truth, predicted);
-  draw_surface(page, samples.inputs, samples.targets.schema, [&](const row_batch& pixels) {
-    return model.predict(pixels, samples.inputs.schema, "Drawing");
-  });
+  if (!shades.empty())
+    draw_surface(page, square, samples.inputs.schema, samples.targets.schema, shades);
   if (!model.trials().empty()) draw_errors(page, model.trials(), model.sigma());
   options.finish(results, page);
 }

@@ -9,6 +9,7 @@
 #include "common/input_file.hpp"
 #include "common/options.hpp"
 #include "common/output_file.hpp"
+#include "job/job.hpp"
 #include "sinew/algorithms/kmeans.hpp"
 
 namespace app {
@@ -42,29 +43,46 @@ void draw_centers(report::page& page, std::span<const double> centers, const tab
                    cluster_table(schema.feature_captions(), clusters, cell));
 }
 
-void cluster_rows(const kmeans_arguments& given, const common_options& options) {
+std::vector<std::int64_t> clusters_of(const sinew::row_blocks& points,
+                                      const sinew::matrix<float>& centers) {
+  std::vector<std::int64_t> own;
+  const auto add = [&](std::int64_t /*first*/, const sinew::matrix<float>& block) {
+    std::ranges::copy(to_vector(nearest_centers(block, centers)), std::back_inserter(own));
+  };
+  for_each_block(add, points);
+  return gathered(std::move(own), points.ranks());
+}
+
+void cluster_rows(const kmeans_arguments& given, const common_options& options,
+                  const sinew::communicator& ranks) {
   sinew::kmeans_options settings{.clusters = given.required_clusters(),
                                  .seed = options.seed.value_or(0)};
   settings.restarts = given.restarts.value_or(settings.restarts);
-  summary results;
-  options.open_device(results);
-  const table data = read_table(given.data, given.table);
+  summary results = start_job(options, ranks);
+  const table_share data = read_share(given.data, given.table, ranks);
   results.describe(data.schema);
-  results.count_rows(data.rows(), data.skipped);
-  require_rows(data.rows(), settings.clusters, fmt::format("-k {}", settings.clusters));
-  const scaling scale = scaling::for_differences(given.scale.value_or(scale_kind::zscore), data);
+  results.count_rows(data.shares.total(), data.skipped);
+  require_rows(data.shares.total(), settings.clusters, fmt::format("-k {}", settings.clusters));
+  const scaling scale = scaling::for_differences(given.scale.value_or(scale_kind::zscore),
+                                                 statistics_of(data, ranks));
   results.add("scale", "Scaling", scale.name());
-  const std::vector<float> points = scale.apply(data, data.schema);
+  std::vector<float> values = scale.apply(data, data.schema);
   const std::size_t width = data.schema.features.size();
+  const drawn_rows dots =
+      choose_drawn_rows([&](std::size_t i) { return row_of(values, width, i); }, width, data.shares);
+  const sinew::row_blocks points(std::ssize(data.schema.features), std::move(values), ranks);
+  results.set("streamed", points.streamed());
 
-  prepare_folder(options.out);
+  if (ranks.rank() == 0) prepare_folder(options.out);
   start_log starts(settings.restarts);
-  const sinew::kmeans_result best =
-      sinew::kmeans(sinew::matrix<float>(data.rows(), width, points), settings,
-                    [&](double inertia) { starts.add(inertia); });
+  const sinew::kmeans_fit best = kmeans(points, settings, [&](double x) { starts.add(x); });
+  std::vector<std::int64_t> clusters = clusters_of(points, best.centers);
+  const row_batch rows = gathered_labels(data, ranks);
+  if (ranks.rank() > 0) return;
+
   starts.summarize(best.run, results);
   results.add("inertia", "Inertia", best.inertia);
-  const partition found(data, to_vector(best.labels), settings.clusters);
+  const partition found(rows, std::move(clusters), settings.clusters);
   found.summarize(results);
 
   const std::vector<float> scaled_centers = to_vector(best.centers);
@@ -76,7 +94,7 @@ void cluster_rows(const kmeans_arguments& given, const common_options& options) 
   std::vector<std::vector<double>> rings(found.sizes().size());
   for (std::size_t k = 0; k < rings.size(); ++k) rings[k] = row_of(scaled_centers, width, k);
   draw_clusters(
-      page, found, [&](std::size_t i) { return row_of(points, width, i); }, rings,
+      page, found, dots, rings,
       "The scaled rows, seen from the side on which they spread the most. Rings are centers.");
   draw_centers(page, centers, data.schema);
   draw_labels(page, found);
@@ -94,12 +112,12 @@ int main(int argc, char** argv) {
   };
   app::kmeans_arguments given;
   app::common_options common(info.name);
-  return app::run_program(argc, argv, info, [&](app::command program) {
+  return app::run_job(argc, argv, info, [&](app::command program, const auto& ranks) {
     program.path({"DATA", "", "A table, or - for standard input"}, given.data);
     add_cluster_options(program, given, sinew::kmeans_options().restarts);
     add_scale_option(program, given.scale, app::scale_kind::zscore);
     add_table_options(program, given.table);
     add_common_options(program, common);
-    program.action([&] { cluster_rows(given, common); });
+    program.action([&] { cluster_rows(given, common, ranks); });
   });
 }

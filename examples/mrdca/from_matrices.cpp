@@ -19,13 +19,14 @@ constexpr std::int64_t matrix_batch_rows = 64;
 // The picture places each object by its dissimilarities to this many.
 constexpr std::size_t most_landmarks = 64;
 
-// Gathers the matrices as floats, which is half of what their tables would take.
+// Gathers this rank's rows of the matrices as floats, which is half of what their tables would take.
 class matrix_stack {
  public:
-  matrix_stack(std::size_t count, const table_options& options)
-      : count_(count), options_(options) {}
+  matrix_stack(std::size_t count, const table_options& options, sinew::communicator ranks)
+      : count_(count), options_(options), ranks_(std::move(ranks)) {}
 
   void add(const std::filesystem::path& path) {
+    require_shareable(path, ranks_);
     const auto reader = open_table(path, options_);
     const table_schema& schema = reader->schema();
     const bool first = side == 0;
@@ -40,9 +41,14 @@ class matrix_stack {
 
     std::int64_t count = 0;
     for (row_batch batch; (batch = reader->read(matrix_batch_rows)).rows() != 0;) {
+      const auto in_batch = [&](std::int64_t row) {
+        return std::clamp<std::int64_t>(row - count, 0, batch.rows());
+      };
+      row_batch mine;
+      mine.append(batch, in_batch(own.begin), in_batch(own.end) - in_batch(own.begin));
+      add_entries(mine, schema);
       count += batch.rows();
-      if (std::cmp_greater(count, side)) continue;
-      add_entries(batch, schema);
+      if (std::cmp_greater(count, side) || ranks_.rank() > 0) continue;
       batch.values.clear();
       if (!labelled) batch.labels.clear();
       if (first) rows.append(batch, 0, batch.rows());
@@ -55,19 +61,21 @@ class matrix_stack {
   }
 
   std::size_t side = 0;
+  sinew::row_range own;
   std::vector<float> entries;
   row_batch rows;
 
  private:
   void reserve(const table_schema& schema) {
     side = schema.features.size();
-    const std::size_t size = count_ * side * side;
+    own = ranks_.share_of(std::ssize(schema.features));
+    const std::size_t size = count_ * static_cast<std::size_t>(own.size()) * side;
     const std::int64_t most_bytes = sinew::current_device_info().max_allocation_bytes;
     if (std::cmp_greater(size * sizeof(float), most_bytes)) {
       throw input_error(
           fmt::format("{} x {} x {} dissimilarities are past this device's limit of {} MB. Those "
                       "of a table need no memory.",
-                      count_, side, side, with_commas(most_bytes / 1'000'000)));
+                      count_, own.size(), side, with_commas(most_bytes / 1'000'000)));
     }
     entries.reserve(size);
   }
@@ -85,16 +93,17 @@ class matrix_stack {
 
   std::size_t count_;
   const table_options& options_;
+  sinew::communicator ranks_;
 };
 
-// For each object, its dissimilarities to the landmarks, summed over the views.
+// For each of this rank's objects, its dissimilarities to the landmarks, summed over the views.
 std::vector<std::vector<double>> profiles_of(const matrix_stack& stack) {
   const std::size_t n = stack.side;
   const std::vector<std::size_t> landmarks = report::rows_to_draw(n, most_landmarks);
-  std::vector profiles(n, std::vector<double>(landmarks.size()));
+  std::vector profiles(static_cast<std::size_t>(stack.own.size()), std::vector<double>(landmarks.size()));
   for (std::size_t row = 0; row < stack.entries.size() / n; ++row) {
     for (std::size_t l = 0; l < landmarks.size(); ++l)
-      profiles[row % n][l] += stack.entries[row * n + landmarks[l]];
+      profiles[row % profiles.size()][l] += stack.entries[row * n + landmarks[l]];
   }
   return profiles;
 }
@@ -102,8 +111,8 @@ std::vector<std::vector<double>> profiles_of(const matrix_stack& stack) {
 }  // namespace
 
 objects objects_of_matrices(std::span<const std::filesystem::path> paths,
-                            const table_options& options, summary& results) {
-  matrix_stack stack(paths.size(), options);
+                            const table_options& options, const sinew::communicator& ranks, summary& results) {
+  matrix_stack stack(paths.size(), options, ranks);
   std::vector<std::string> names;
   {
     progress_bar progress("Reading", std::ssize(paths));
@@ -117,9 +126,10 @@ objects objects_of_matrices(std::span<const std::filesystem::path> paths,
   return {.title = counted(stack.rows.rows(), "object"),
           .rows = stack.rows,
           .views = sinew::dissimilarities::of_matrices(
-              sinew::ndarray<float, 3>(paths.size(), stack.side, stack.side, stack.entries)),
+              sinew::ndarray<float, 3>(paths.size(), stack.own.size(), stack.side, stack.entries), ranks),
           .view_names = std::move(names),
           .coordinates = [profiles = profiles_of(stack)](std::size_t i) { return profiles[i]; },
+          .width = std::min(stack.side, most_landmarks),
           .coordinates_text = fmt::format(
               "Each object is placed by its dissimilarities to {} of them, summed over the views.",
               std::min(stack.side, most_landmarks))};

@@ -67,9 +67,9 @@ std::string name_of(const std::vector<std::int64_t>& group, const table_schema& 
 }
 
 sinew::dissimilarities measured(const sinew::matrix<float>& values,
-                                const sinew::column_groups& groups, const std::string& source) {
+                                const sinew::column_groups& groups, const std::string& source, const sinew::communicator& ranks) {
   try {
-    return sinew::dissimilarities::of_table(values, groups);
+    return sinew::dissimilarities::of_table(values, groups, ranks);
   } catch (const sinew::error& cause) {
     if (typeid(cause) != typeid(sinew::error)) throw;  // The device is at fault, and not the table.
     throw input_error(fmt::format("{}: {}", source, cause.what()));
@@ -78,13 +78,14 @@ sinew::dissimilarities measured(const sinew::matrix<float>& values,
 
 }  // namespace
 
-objects objects_of_table(const table& data, const std::string& views, summary& results) {
+objects objects_of_table(const table_share& data, const std::string& views, summary& results) {
   const table_schema& schema = data.schema;
   const sinew::column_groups asked = parse_views(views, schema);
-  std::vector<float> values = scaling::for_differences(scale_kind::none, data).apply(data, schema);
+  const sinew::communicator& ranks = data.shares.ranks();
+  std::vector<float> values = scaling::for_differences(scale_kind::none, statistics_of(data, ranks)).apply(data, schema);
   const std::size_t width = schema.features.size();
   sinew::dissimilarities d =
-      measured(sinew::matrix<float>(data.rows(), width, values), asked, schema.source);
+      measured(sinew::matrix<float>(data.rows(), width, values), asked, schema.source, ranks);
 
   std::vector<std::string> names;
   for (const auto& group : asked) {
@@ -95,9 +96,11 @@ objects objects_of_table(const table& data, const std::string& views, summary& r
     }
   }
 
+  std::size_t columns_in_views = 0;
+  for (const auto& group : d.groups()) columns_in_views += group.size();
   auto coordinates = [values = std::move(values), width, groups = d.groups(),
                       scales = to_vector(d.scales()),
-                      n = static_cast<double>(data.rows())](std::size_t i) {
+                      n = static_cast<double>(d.objects())](std::size_t i) {
     std::vector<double> row;
     for (std::size_t j = 0; j < groups.size(); ++j) {
       for (const std::int64_t c : groups[j])
@@ -106,10 +109,11 @@ objects objects_of_table(const table& data, const std::string& views, summary& r
     return row;
   };
   return {.title = std::filesystem::path(schema.source).filename(),
-          .rows = {{}, data.labels, data.lines},
+          .rows = gathered_labels(data, ranks),
           .views = std::move(d),
           .view_names = std::move(names),
           .coordinates = std::move(coordinates),
+ .width = columns_in_views,
           .coordinates_text =
               "The rows, with each view over its mean dispersion, seen from the side on which they "
               "spread the most."};

@@ -11,6 +11,7 @@
 #include "common/output_file.hpp"
 #include "common/table/column_names.hpp"
 #include "common/text.hpp"
+#include "job/job.hpp"
 #include "mrdca/objects.hpp"
 #include "sinew/algorithms/mrdca.hpp"
 
@@ -42,28 +43,30 @@ void check_usage(const mrdca_arguments& given) {
   }
 }
 
-void check_rows(const mrdca_arguments& given, std::int64_t rows) {
+void check_rows(const mrdca_arguments& given, const sinew::row_shares& shares) {
+  const std::int64_t rows = shares.total();
   const std::int64_t k = *given.clusters;
   require_rows(rows, k * given.medoids, fmt::format("-k {} with -q {}", k, given.medoids));
   for (const std::int64_t row : given.init) {
     require_rows(rows, row + 1, fmt::format("--init {}, which counts from 0,", row));
   }
-  if (k > max_row_clusters / rows) {
+  if (k > max_row_clusters * shares.ranks().size() / rows) {
     throw input_error(
-        fmt::format("-k {} times {} is past the limit of 2^30.", k, counted(rows, "row")));
+        fmt::format("-k {} times {} is past the limit of 2^30 a rank.", k, counted(rows, "row")));
   }
 }
 
-objects read_objects(const mrdca_arguments& given, summary& results) {
+objects read_objects(const mrdca_arguments& given, const sinew::communicator& ranks,
+                     summary& results) {
   if (given.data.empty()) {
-    objects read = objects_of_matrices(given.matrices, given.table, results);
-    check_rows(given, read.rows.rows());
+    objects read = objects_of_matrices(given.matrices, given.table, ranks, results);
+    check_rows(given, read.views.shares());
     return read;
   }
-  const table data = read_table(given.data, given.table);
+  const table_share data = read_share(given.data, given.table, ranks);
   results.describe(data.schema);
-  results.count_rows(data.rows(), data.skipped);
-  check_rows(given, data.rows());
+  results.count_rows(data.shares.total(), data.skipped);
+  check_rows(given, data.shares);
   return objects_of_table(data, given.views, results);
 }
 
@@ -109,17 +112,25 @@ void draw_weights(report::page& page, const std::vector<std::vector<double>>& we
                    cluster_table(names, weights.size(), cell));
 }
 
-void cluster_objects(const mrdca_arguments& given, const common_options& options) {
+void cluster_objects(const mrdca_arguments& given, const common_options& options,
+                     const sinew::communicator& ranks) {
   check_usage(given);
-  summary results;
-  options.open_device(results);
-  const objects all = read_objects(given, results);
+  summary results = start_job(options, ranks);
+  const objects all = read_objects(given, ranks, results);
   results.set("views", all.view_names);
   results.say("Views", fmt::format("{}: {}", all.view_names.size(), listed_names(all.view_names)));
 
-  prepare_folder(options.out);
+  if (ranks.rank() == 0) prepare_folder(options.out);
   const sinew::mrdca_result best = best_run(all.views, given, options.seed.value_or(0), results);
-  const partition found(all.rows, to_vector(best.labels), *given.clusters);
+  std::vector<std::int64_t> clusters = gathered(to_vector(best.labels), ranks);
+  const sinew::row_shares& shares = all.views.shares();
+  const drawn_rows dots = choose_drawn_rows(all.coordinates, all.width, shares);
+  const std::vector<std::int64_t> flat = to_vector(best.medoids);
+  const auto rings =
+      gathered_rows(all.coordinates, std::vector<std::size_t>(flat.begin(), flat.end()), shares);
+  if (ranks.rank() > 0) return;
+
+  const partition found(all.rows, std::move(clusters), *given.clusters);
   const auto medoids = nested<std::int64_t>(best.medoids);
   const auto weights = nested<double>(best.weights);
   results.add("criterion", "Criterion", best.criterion);
@@ -128,22 +139,18 @@ void cluster_objects(const mrdca_arguments& given, const common_options& options
   results.set("weights", weights);
   found.write(options.out / "labels.csv", given.table.skip_incomplete);
 
-  std::vector<std::string> medoid_texts;
-  std::vector<std::vector<double>> rings;
-  for (const auto& cluster : medoids) {
-    medoid_texts.push_back(fmt::format("{}", fmt::join(cluster, " ")));
-    for (const std::int64_t row : cluster)
-      rings.push_back(all.coordinates(static_cast<std::size_t>(row)));
-  }
+  std::vector<std::string> medoid_texts(medoids.size());
+  for (std::size_t k = 0; k < medoids.size(); ++k)
+    medoid_texts[k] = fmt::format("{}", fmt::join(medoids[k], " "));
   results.say("Medoids", "rows " + listed_names(medoid_texts));
   report::page page(all.title + ", clustered by MRDCA-RWL", results);
-  draw_clusters(page, found, all.coordinates, rings, all.coordinates_text + " Rings are medoids.");
+  draw_clusters(page, found, dots, rings, all.coordinates_text + " Rings are medoids.");
   draw_weights(page, weights, all.view_names);
   draw_labels(page, found);
   options.finish(results, page);
 }
 
-void define(command program, mrdca_arguments& given, common_options& common) {
+void define(command program, mrdca_arguments& given, common_options& common, const sinew::communicator& ranks) {
   using text = const std::string&;
   program.path({"[DATA]", "", "A table, or - for standard input"}, given.data);
   add_cluster_options(program, given, sinew::mrdca_options().restarts);
@@ -163,7 +170,7 @@ void define(command program, mrdca_arguments& given, common_options& common) {
   program.exclude("--matrices", "--views");
   program.exclude("--matrices", "--skip-incomplete");
   add_common_options(program, common);
-  program.action([&] { cluster_objects(given, common); });
+  program.action([&] { cluster_objects(given, common, ranks); });
 }
 
 }  // namespace
@@ -178,5 +185,5 @@ int main(int argc, char** argv) {
   };
   app::mrdca_arguments given;
   app::common_options common(info.name);
-  return app::run_program(argc, argv, info, [&](app::command c) { app::define(c, given, common); });
+  return app::run_job(argc, argv, info, [&](app::command program, const auto& ranks) { app::define(program, given, common, ranks); });
 }

@@ -1,6 +1,7 @@
 // som: trains a self-organising map on a table, in batches or online.
 #include "common/arguments.hpp"
 #include "common/maps/settings.hpp"
+#include "job/job.hpp"
 #include "som/train.hpp"
 
 namespace app {
@@ -8,7 +9,7 @@ namespace {
 
 constexpr std::int64_t max_epochs = 1'000'000;
 
-void define(command program, som_arguments& given, common_options& common) {
+void define(command program, som_arguments& given, common_options& common, const sinew::communicator& ranks) {
   using text = const std::string&;
   program.path({"DATA", "", "A table, or - for standard input"}, given.data);
   program.group("The map");
@@ -29,7 +30,7 @@ void define(command program, som_arguments& given, common_options& common) {
 
   add_table_options(program, given.table);
   add_common_options(program, common);
-  program.action([&] { train_som(given, common); });
+  program.action([&] { train_som(given, common, ranks); });
 }
 
 }  // namespace
@@ -43,5 +44,5 @@ int main(int argc, char** argv) {
   };
   app::som_arguments given;
   app::common_options common(info.name);
-  return app::run_program(argc, argv, info, [&](app::command c) { app::define(c, given, common); });
+  return app::run_job(argc, argv, info, [&](app::command program, const auto& ranks) { app::define(program, given, common, ranks); });
 }

@@ -13,9 +13,11 @@
 #include "common/maps/settings.hpp"
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
+#include "common/ranks.hpp"
 #include "common/report/line_chart.hpp"
 #include "common/text.hpp"
 #include "common/to_device.hpp"
+#include "job/job.hpp"
 #include "sinew/algorithms/som.hpp"
 
 namespace app {
@@ -43,12 +45,13 @@ float root_of_features(const sinew::som& som) {
 
 // These two return the quantization error as it fell.
 report::curve learn_in_batches(sinew::som& som, const sinew::matrix<float>& data,
-                               std::int64_t epochs) {
+const sinew::row_shares& shares, std::int64_t epochs) {
   progress_bar progress("Training", epochs);
   report::curve errors;
   for (std::int64_t epoch = 0; epoch < epochs; ++epoch) {
-    const float error =
-        mean(som.train_epoch(data, epoch, epochs).distance).value() / root_of_features(som);
+    const auto distances = sum(som.train_epoch(data, epoch, epochs, shares.ranks()).distance);
+    const float error = shares.ranks().all_reduce(distances).value() /
+                        static_cast<float>(shares.total()) / root_of_features(som);
     errors.add({&error, 1});
     progress.advance(1);
   }
@@ -72,9 +75,9 @@ report::curve learn_online(sinew::som& som, const sinew::matrix<float>& data, st
   return errors;
 }
 
-report::curve learn(sinew::som& som, const sinew::matrix<float>& data, const som_arguments& given,
+report::curve learn(sinew::som& som, const sinew::matrix<float>& data, const sinew::row_shares& shares, const som_arguments& given,
                     summary& results) {
-  const std::int64_t n = data.rows();
+  const std::int64_t n = shares.total();
   const std::int64_t epochs = given.epochs.value_or(
       given.online ? (usual_steps_a_unit * som.map().rows() + n - 1) / n : usual_epochs);
   results.set("online", given.online);
@@ -82,37 +85,43 @@ report::curve learn(sinew::som& som, const sinew::matrix<float>& data, const som
   results.say("Training", given.online ? fmt::format("online, {} ({})", counted(epochs, "epoch"),
                                                      counted(epochs * n, "step"))
                                        : "in batches, " + counted(epochs, "epoch"));
-  return given.online ? learn_online(som, data, epochs * n) : learn_in_batches(som, data, epochs);
+  return given.online ? learn_online(som, data, epochs * n) : learn_in_batches(som, data, shares, epochs);
 }
 
 }  // namespace
 
-void train_som(const som_arguments& given, const common_options& options) {
+void train_som(const som_arguments& given, const common_options& options, const sinew::communicator& ranks) {
   if (given.rate && !given.online) {
     throw input_error("--rate goes with --online only: training in batches has no rate.");
   }
-  summary results;
-  options.open_device(results);
-  const table data = read_table(given.data, given.table);
+  if (given.online && !ranks.alone()) {
+    throw input_error(
+        "--online takes one row after another, so ranks cannot share it. Leave it out to train in "
+        "batches, or run without mpirun.");
+  }
+  require_shareable(given.init, ranks);
+  summary results = start_job(options, ranks);
+  const table_share data = read_share(given.data, given.table, ranks);
   results.describe(data.schema);
-  results.count_rows(data.rows(), data.skipped);
+  results.count_rows(data.shares.total(), data.skipped);
 
   sinew::som som = make_som(given, std::ssize(data.schema.features), options.seed.value_or(0));
   trained_map map{som.map(),
                   {som.options().rows, som.options().cols},
-                  scaling::fitted(given.scale.value_or(scale_kind::minmax), data),
+                  scaling(given.scale.value_or(scale_kind::minmax), statistics_of(data, ranks)),
                   data.schema.feature_names()};
   if (!given.init.empty()) som.set_map(read_units(given.init, map, results));
   const sinew::matrix<float> observations = to_device(data, data.schema, map.scale);
 
-  prepare_folder(options.out);
-  const report::curve errors = learn(som, observations, given, results);
+  if (ranks.rank() == 0) prepare_folder(options.out);
+  const report::curve errors = learn(som, observations, data.shares, given, results);
   map.units = som.map();
+  assessment scored(map, data.schema);
+  scored.add_all(data, ranks);
+  if (ranks.rank() > 0) return;
+
   map.save(options.out / "model");
   write_units(options.out / "map.csv", map, data.schema);
-
-  assessment scored(map, data.schema);
-  scored.add(data);
   scored.summarize(results);
   report::page page("A self-organising map of " + short_name(given.data), results);
   scored.draw(page);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/options.hpp"
+#include "sinew/communicator.hpp"
 
 namespace app {
 
@@ -20,6 +21,6 @@ struct som_arguments {
   bool online = false;
 };
 
-void train_som(const som_arguments& given, const common_options& options);
+void train_som(const som_arguments& given, const common_options& options, const sinew::communicator& ranks);
 
 }  // namespace app

@@ -20,6 +20,7 @@
 #include "sinew/expr/tensor.hpp"
 #include "sinew/expr/views.hpp"
 #include "sinew/expr/windows.hpp"
+#include "sinew/placement.hpp"
 #include "sinew/runtime/devices.hpp"
 #include "sinew/runtime/interop.hpp"
 #include "sinew/runtime/profiler.hpp"

@@ -1,7 +1,6 @@
 #include "sinew/algorithms/kmeans.hpp"
 
 #include <array>
-#include <numeric>
 #include <vector>
 
 #include "algorithms/plain_data.hpp"
@@ -46,17 +45,13 @@ TEST_CASE("A k-means iteration is Lloyd's, far from the origin too", "[kmeans]")
   const double offset = GENERATE(0.0, 4096.0);
   const matrix<float> data = drawn_rows(1, point_count, 3, offset);
   matrix<float> centers = drawn_rows(3, center_count, 3, offset);
-  vector<std::int64_t> labels(point_count);
   for (int iteration = 0; iteration < 4; ++iteration) {
     plain_map plain(centers, 1);
-    const auto before = to_vector(labels);
+    plain_lloyd(plain, plain_rows(data), to_vector(nearest_centers(data, centers)), 1e-6);
     scalar<std::int64_t> moved;
-    CHECK(cost_of([&] { moved = kmeans_iteration(data, centers, labels); }).downloads == 0);
-    const auto after = to_vector(labels);
-    plain_lloyd(plain, plain_rows(data), after, 1e-6);
+    CHECK(cost_of([&] { moved = kmeans_iteration(data, centers); }).downloads == 0);
     CHECK(plain.rms_gap(centers) < 2e-7 * (1 + offset));
-    CHECK(moved.value() == std::inner_product(before.begin(), before.end(), after.begin(), 0,
-                                              std::plus(), std::not_equal_to()));
+    CHECK(moved.value() == center_count);
   }
 }
 
@@ -82,17 +77,17 @@ TEST_CASE("k-means ends at a fixed point, and an empty cluster stays", "[kmeans]
   // The second center loses every tie to the first at the start, and the last is far from all.
   const matrix<float> start{{0, 0, 0}, {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {9, 9, 9}};
 
-  const kmeans_result once = kmeans_from(data, start, 1);
+  const kmeans_fit once = kmeans_from(data, start, 1);
   CHECK((once.run.iterations == 1 && !once.run.converged));
   CHECK(to_vector(once.centers[1]) == std::vector<float>{0, 0, 0});
-  const kmeans_result done = kmeans_from(data, start);
+  const kmeans_fit done = kmeans_from(data, start);
   CHECK((done.run.iterations > 2 && done.run.converged));
   CHECK(to_vector(done.centers[4]) == std::vector<float>{9, 9, 9});
 
-  for (const kmeans_result& found : {once, done}) {
+  for (const kmeans_fit& found : {once, done}) {
     plain_map plain(found.centers, 1);
     CHECK(found.inertia ==
-          Approx(plain_lloyd(plain, plain_rows(data), to_vector(found.labels), 1e-6)));
+          Approx(plain_lloyd(plain, plain_rows(data), to_vector(nearest_centers(data, found.centers)), 1e-6)));
     CHECK((plain.rms_gap(found.centers) < 1e-6) == found.run.converged);
   }
 }

@@ -29,13 +29,18 @@ std::string cell_markup(const shaded_cell& cell) {
 
 }  // namespace
 
-void draw_clusters(report::page& page, const partition& found, const row_coordinates& row,
+drawn_rows choose_drawn_rows(const row_coordinates& row, std::size_t width,
+                             const sinew::row_shares& shares) {
+  const std::vector<std::size_t> numbers = report::rows_to_draw(
+      static_cast<std::size_t>(shares.total()), std::min(most_dots, most_dot_values / width + 1));
+  return {numbers, gathered_rows(row, numbers, shares)};
+}
+
+void draw_clusters(report::page& page, const partition& found, const drawn_rows& dots,
                    std::span<const std::vector<double>> rings, std::string_view explanation) {
   const std::size_t all = found.clusters().size(), clusters = found.sizes().size();
-  const std::vector<std::size_t> drawn =
-      report::rows_to_draw(all, std::min(most_dots, most_dot_values / row(0).size() + 1));
-  std::vector<std::vector<double>> rows(drawn.size());
-  std::ranges::transform(drawn, rows.begin(), row);
+  const std::vector<std::size_t>& drawn = dots.numbers;
+  const std::vector<std::vector<double>>& rows = dots.coordinates;
   const principal_axes axes(rows);
 
   // The dots of each colour, and then its rings.

@@ -7,16 +7,24 @@
 #include <vector>
 
 #include "common/clusters/partition.hpp"
+#include "common/ranks.hpp"
 #include "common/report/page.hpp"
 
 namespace app {
 
-/// Gives the coordinates of a row, by its number.
-using row_coordinates = std::function<std::vector<double>(std::size_t)>;
+/// The rows that a picture shows: their numbers, and their coordinates.
+struct drawn_rows {
+  std::vector<std::size_t> numbers;
+  std::vector<std::vector<double>> coordinates;
+};
+
+/// Chooses them among the rows of all ranks, and brings their `width` coordinates to rank 0.
+drawn_rows choose_drawn_rows(const row_coordinates& row, std::size_t width,
+                             const sinew::row_shares& shares);
 
 /// The clusters on two principal axes. `rings` has as many coordinates for each cluster, in turn.
 /// `explanation` says what the coordinates and the rings are.
-void draw_clusters(report::page& page, const partition& found, const row_coordinates& row,
+void draw_clusters(report::page& page, const partition& found, const drawn_rows& dots,
                    std::span<const std::vector<double>> rings, std::string_view explanation);
 
 /// How the labels are spread over the clusters, if there are labels.

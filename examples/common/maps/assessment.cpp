@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/ranks.hpp"
 #include "common/report/heat_map.hpp"
 #include "common/text.hpp"
 #include "common/to_device.hpp"
@@ -32,6 +33,13 @@ assessment::placement assessment::add(const row_batch& rows) {
   placement result{to_vector(found.winner), to_vector(found.distance)};
   hits_.add(result.winners, rows.labels);
   return result;
+}
+
+void assessment::add_all(const row_batch& own, const sinew::communicator& ranks) {
+  const std::vector<std::int64_t> winners =
+      gathered(to_vector(scores_.add(to_device(own, schema_, scale_)).winner), ranks);
+  hits_.add(winners, gathered_labels(own, ranks).labels);
+  scores_.merge(ranks);
 }
 
 void assessment::summarize(summary& results) const {

@@ -26,6 +26,9 @@ class assessment {
   /// Takes rows in the data's units.
   placement add(const row_batch& rows);
 
+  /// Takes all the rows at once, each rank giving its own. Only rank 0 can `draw` afterwards.
+  void add_all(const row_batch& own, const sinew::communicator& ranks);
+
   /// Adds the scores.
   void summarize(summary& results) const;
 

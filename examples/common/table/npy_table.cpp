@@ -10,6 +10,7 @@
 #include "common/table/limits.hpp"
 #include "common/table/row_reader.hpp"
 #include "common/text.hpp"
+#include "sinew/communicator.hpp"
 #include "sinew/npy.hpp"
 
 namespace app {
@@ -38,8 +39,8 @@ sinew::npy_reader open_array(input_file& file) {
 
 class npy_table final : public row_reader {
  public:
-  npy_table(std::unique_ptr<input_file> file, const table_options& options)
-      : row_reader(options), file_(std::move(file)), array_(open_array(*file_)) {
+  npy_table(std::unique_ptr<input_file> file, const table_options& options, int part, int parts)
+      : row_reader(options, parts > 1), file_(std::move(file)), array_(open_array(*file_)) {
     const std::string& name = file_->name();
     const std::vector<std::int64_t>& shape = array_.shape();
     if (shape.empty() || shape.size() > 2) {
@@ -58,13 +59,16 @@ class npy_table final : public row_reader {
                                               {.name = "", .kind = column_kind::numbers});
     schema_ = choose_columns(name, columns, options).schema;
     schema_.format = "NumPy .npy";
+    const sinew::row_range wanted = sinew::even_part(array_.rows(), part, parts);
+    rows_read_ = wanted.begin;
+    end_ = wanted.end;
   }
 
   const table_schema& schema() const override { return schema_; }
 
  private:
   bool append_next(row_batch& batch) override {
-    if (rows_read_ == array_.rows() || (unread_.empty() && !read_block())) return false;
+    if (rows_read_ == end_ || (unread_.empty() && !read_block())) return false;
     const std::span<const double> row = unread_.first(static_cast<std::size_t>(width_));
     unread_ = unread_.subspan(row.size());
     ++rows_read_;
@@ -81,7 +85,7 @@ class npy_table final : public row_reader {
 
   // False if Ctrl-C has ended a pipe.
   bool read_block() {
-    const std::int64_t count = std::min(block_values / width_, array_.rows() - rows_read_);
+    const std::int64_t count = std::min(block_values / width_, end_ - rows_read_);
     block_.resize(static_cast<std::size_t>(count * width_));
     try {
       blaming_input([&] { array_.copy_rows(rows_read_, rows_read_ + count, std::span(block_)); });
@@ -109,7 +113,7 @@ class npy_table final : public row_reader {
   table_schema schema_;
   std::vector<double> block_;
   std::span<const double> unread_;
-  std::int64_t rows_read_ = 0;
+  std::int64_t rows_read_ = 0, end_ = 0;
 };
 
 }  // namespace
@@ -117,8 +121,8 @@ class npy_table final : public row_reader {
 bool is_npy(input_file& file) { return file.starts_with(sinew::detail::npy_magic); }
 
 std::unique_ptr<table_reader> open_npy_table(std::unique_ptr<input_file> file,
-                                             const table_options& options) {
-  return std::make_unique<npy_table>(std::move(file), options);
+                                             const table_options& options, int part, int parts) {
+  return std::make_unique<npy_table>(std::move(file), options, part, parts);
 }
 
 }  // namespace app

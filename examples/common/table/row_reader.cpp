@@ -18,8 +18,8 @@ row_batch row_reader::read(std::int64_t limit) {
     if (batch.rows() == 0) throw;
     fault_ = std::current_exception();
   }
-  any_rows_ = any_rows_ || batch.rows() != 0;
-  if (!any_rows_) {
+  needs_row_ = needs_row_ && batch.rows() == 0 && limit > 0;
+  if (needs_row_) {
     throw input_error(fmt::format("no complete row is left after skipping {}. The first: {}",
                                   counted(skipped_, "row"), first_gap_));
   }

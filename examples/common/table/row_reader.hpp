@@ -14,7 +14,7 @@ class row_reader : public table_reader {
   std::int64_t skipped() const final { return skipped_; }
 
  protected:
-  explicit row_reader(const table_options& options) : skip_incomplete_(options.skip_incomplete) {}
+  explicit row_reader(const table_options& options, bool may_be_empty = false) : skip_incomplete_(options.skip_incomplete), needs_row_(!may_be_empty) {}
 
   /// Appends the next row, or calls `skip` for it. False at the end.
   virtual bool append_next(row_batch& batch) = 0;
@@ -27,7 +27,7 @@ class row_reader : public table_reader {
 
  private:
   bool skip_incomplete_;
-  bool any_rows_ = false;
+  bool needs_row_;
   std::int64_t skipped_ = 0;
   std::string first_gap_;
   std::exception_ptr fault_;

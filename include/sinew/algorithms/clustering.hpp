@@ -1,4 +1,4 @@
-// What k-means and MRDCA-RWL share: iterating until no object moves, and the best of many starts.
+// What k-means and MRDCA-RWL share: iterating until nothing moves, and the best of many starts.
 #pragma once
 
 #include <fmt/core.h>
@@ -14,7 +14,7 @@ namespace sinew {
 
 /// How one run of a clustering went.
 struct convergence {
-  /// The last one is counted, although no object moves in it.
+  /// The last one is counted, although nothing moves in it.
   std::int64_t iterations = 0;
   /// False if the limit of iterations ended the run.
   bool converged = false;
@@ -31,7 +31,7 @@ inline void check_count(const char* operation, const char* what, std::int64_t co
     throw error(fmt::format("{}: there must be 1 to {} {}, not {}.", operation, most, what, count));
 }
 
-/// `iterate()` gives the number of objects that it moved, which is all that the host reads.
+/// `iterate()` gives the number of things that it moved, which is all that the host reads.
 template <class Iterate>
 convergence until_still(std::int64_t most_iterations, Iterate iterate) {
   convergence run;

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "sinew/communicator.hpp"
 #include "sinew/sinew.hpp"
 
 namespace sinew {
@@ -18,17 +19,22 @@ namespace sinew {
 /// Column numbers, a list for each view.
 using column_groups = std::vector<std::vector<std::int64_t>>;
 
+/// Among several ranks, each holds d_j(i, h) for its own block of the objects i.
 class dissimilarities {
  public:
   /// Each group of columns is a view, by Euclidean distance over its dispersion. With no `groups`,
   /// each column is one. A view in which all the rows are alike is left out.
-  static dissimilarities of_table(const matrix<float>& table, column_groups groups = {}) {
-    if (table.empty()) throw shape_error("dissimilarities: the table is empty.");
+  static dissimilarities of_table(const matrix<float>& table, column_groups groups = {},
+                                  const communicator& ranks = {}) {
+    const row_shares shares(table.rows(), ranks);
+    if (shares.total() == 0 || table.cols() == 0)
+      throw shape_error("dissimilarities: the table is empty.");
     if (groups.empty()) {
       for (std::int64_t column = 0; column < table.cols(); ++column) groups.push_back({column});
     }
-    dissimilarities views(table, groups);
-    const std::vector<float> dispersions = to_vector(min<0>(sum<1>(views.to_all())));
+    dissimilarities views(table, groups, shares);
+    const std::vector<float> dispersions = to_vector(ranks.all_reduce<0>(
+        views.summed_over_objects([](const expr<float, 3>& d) { return sum<1>(d); }), across::min));
 
     column_groups varied;
     std::vector<float> scales;
@@ -42,47 +48,64 @@ class dissimilarities {
       scales.push_back(1 / dispersions[j]);
     }
     if (varied.empty()) throw error("dissimilarities: all the rows of the table are alike.");
-    if (varied.size() < groups.size()) views = dissimilarities(table, varied);
+    if (varied.size() < groups.size()) views = dissimilarities(table, varied, shares);
     views.scales_ = vector<float>(scales);
     return views;
   }
 
   /// `matrices[j][i][h]` is d_j(i, h), and is used as it is. It need not be symmetric.
-  static dissimilarities of_matrices(const ndarray<float, 3>& matrices) {
+  static dissimilarities of_matrices(const ndarray<float, 3>& matrices,
+                                     const communicator& ranks = {}) {
     const auto [views, rows, cols] = matrices.shape();
-    if (matrices.empty() || rows != cols) {
-      throw shape_error(fmt::format(
-          "dissimilarities: expected square matrices, and got {} of {} x {}.", views, rows, cols));
+    const row_shares shares(rows, ranks);
+    if (views == 0 || cols == 0 || shares.total() != cols) {
+      throw shape_error(fmt::format("dissimilarities: expected square matrices, and got {} of {} x {}.",
+                                    views, shares.total(), cols));
     }
     if (!all(isfinite(matrices) && matrices >= 0).value())
       throw error("dissimilarities: a matrix has an entry that is negative or not finite.");
-    return dissimilarities(matrices);
+    return {matrices, shares};
   }
 
-  [[nodiscard]] std::int64_t objects() const { return data_.shape()[given() ? 1 : 0]; }
+  [[nodiscard]] std::int64_t objects() const { return shares_.total(); }
+  [[nodiscard]] std::int64_t own_objects() const { return shares_.own().size(); }
+  [[nodiscard]] const row_shares& shares() const { return shares_; }
+  [[nodiscard]] const communicator& ranks() const { return shares_.ranks(); }
   [[nodiscard]] std::int64_t views() const { return data_.shape()[given() ? 0 : 1]; }
 
   /// The columns of each view. Empty for matrices.
   [[nodiscard]] const column_groups& groups() const { return groups_; }
 
-  /// The factor that `to_all` and `to` leave out of each view, so that it can join a weight.
+  /// The factor that the next two leave out of each view, so that it can join a weight.
   [[nodiscard]] const vector<float>& scales() const { return scales_; }
 
-  /// Lazy: `[h][i][j]` is d_j(i, h) over `scales()[j]`.
-  [[nodiscard]] expr<float, 3> to_all() const { return compared(by_object()); }
-
-  /// Lazy: `to_all()[chosen]`.
+  /// Lazy: `[h][i][j]` is d_j(i, `chosen[h]`) over `scales()[j]`, for this rank's objects i.
   [[nodiscard]] expr<float, 3> to(const expr<std::int64_t, 1>& chosen) const {
-    return compared(by_object()[chosen]);
+    if (given()) return transpose(data_)[chosen];
+    return compared(shares_.take(data_, chosen));
+  }
+
+  /// `sum_of` takes what `to` gives, and sums it over i into a row for each h. This gives those sums
+  /// over the objects of all ranks, for this rank's objects h.
+  template <class Sum>
+  [[nodiscard]] matrix<float> summed_over_objects(Sum sum_of) const {
+    matrix<float> own;
+    for (int rank = 0; rank < ranks().size(); ++rank) {
+      const matrix<float> sums = ranks().all_reduce(sum_of(to_block_of(rank)));
+      if (rank == ranks().rank()) own = sums;
+    }
+    return own;
   }
 
  private:
-  explicit dissimilarities(const ndarray<float, 3>& matrices)
-      : data_(matrices),
+  dissimilarities(const ndarray<float, 3>& matrices, row_shares shares)
+      : shares_(std::move(shares)),
+        data_(matrices),
         scales_(std::vector(static_cast<std::size_t>(matrices.shape()[0]), 1.0F)) {}
 
   /// Narrower groups are filled with zeros to the width of the widest.
-  dissimilarities(const matrix<float>& table, const column_groups& groups) : groups_(groups) {
+  dissimilarities(const matrix<float>& table, const column_groups& groups, row_shares shares)
+      : shares_(std::move(shares)), groups_(groups) {
     std::size_t width = 0;
     for (const auto& group : groups) width = std::max(width, checked(group, table.cols()).size());
     matrix<std::int64_t> columns(std::ssize(groups), width);
@@ -103,19 +126,19 @@ class dissimilarities {
 
   [[nodiscard]] bool given() const { return groups_.empty(); }
 
-  /// What is known of each object h, along axis 0.
-  [[nodiscard]] expr<float, 3> by_object() const {
-    if (given()) return transpose(data_);
-    return data_;
+  [[nodiscard]] expr<float, 3> to_block_of(int rank) const {
+    if (!given()) return compared(ranks().broadcast(data_, rank));
+    return slice(transpose(data_), shares_.of(rank).begin, shares_.of(rank).end);
   }
 
+  /// This rank's rows of the table, with `some` others.
   [[nodiscard]] expr<float, 3> compared(const expr<float, 3>& some) const {
-    if (given()) return some;
     const auto gap = expand_dims<1>(some) - data_;
     if (data_.shape()[2] == 1) return abs(take<3>(gap, 0));
     return sqrt(sum<3>(square(gap)));
   }
 
+  row_shares shares_;
   column_groups groups_;
   /// Objects x views x columns of a table, or the matrices.
   ndarray<float, 3> data_;

@@ -11,7 +11,10 @@
 #include <limits>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include "sinew/row_blocks.hpp"
+#include "sinew/running.hpp"
 #include "sinew/sinew.hpp"
 
 namespace sinew {
@@ -46,14 +49,15 @@ class grnn {
   static constexpr int refinements = 4;
   static constexpr int trials = halvings + 1 + 2 * refinements;
 
-  /// A sample a row, in both.
-  grnn(matrix<float> samples, matrix<float> targets, const grnn_options& options = {},
+  /// A sample a row, in both: matrices, or rows that ranks share or that pass through the device in
+  /// blocks. Every rank then makes the same calls, with the same queries.
+  grnn(row_blocks samples, row_blocks targets, const grnn_options& options = {},
        const trial_observer& observe = {})
       : samples_(std::move(samples)), targets_(std::move(targets)), options_(options) {
     check();
-    reach_ = std::sqrt(max(squared_reach_of(samples_)).value());
-    if (!std::isfinite(reach_))
-      throw error("grnn: a sample is not finite, or the squared distances are past float's range.");
+    first_sample_ = samples_[vector<std::int64_t>(1)];
+    reach_ = reach();
+    most_queries_ = fitting_queries();
     // One sample gives the same answers for every sigma, but ln(1) is 0.
     const double ln_n = std::log(std::max(static_cast<double>(samples_.rows()), 2.0));
     sigma_ = options.sigma   ? *options.sigma
@@ -62,6 +66,9 @@ class grnn {
   }
 
   [[nodiscard]] double sigma() const { return sigma_; }
+
+  /// The device of every rank has room for this many queries at once.
+  [[nodiscard]] std::int64_t most_queries() const { return most_queries_; }
 
   /// A row of estimates for each row of `queries`.
   [[nodiscard]] matrix<float> predict(const matrix<float>& queries) const {
@@ -85,11 +92,17 @@ class grnn {
   /// The RMSE that `leave_one_out` would have with this sigma, at the probes.
   [[nodiscard]] double leave_one_out_error(double sigma) const {
     check_width("sigma", sigma);
-    const std::int64_t n = samples_.rows();
-    const vector<std::int32_t> probes =
-        n > options_.probes ? vector<std::int32_t>(integers(options_.seed, 0, n, options_.probes))
-                            : vector<std::int32_t>(iota<std::int32_t>(n));
-    return rmse(estimate(samples_[probes], probes, sigma), targets_[probes]);
+    const std::int64_t n = samples_.rows(), count = std::min(n, options_.probes);
+    const std::int64_t batches = (count - 1) / most_queries_ + 1;
+    const expr<std::int64_t, 1> drawn = integers(options_.seed, 0, n, count), all = iota(n);
+    double squares = 0;
+    for (std::int64_t b = 0; b < batches; ++b) {
+      const row_range part = even_part(count, b, batches);
+      const vector<std::int32_t> probes = slice(count < n ? drawn : all, part.begin, part.end);
+      squares += std::pow(rmse(estimate(samples_[probes], probes, sigma), targets_[probes]), 2) *
+                 static_cast<double>(part.size());
+    }
+    return ranks().broadcast(std::vector{std::sqrt(squares / static_cast<double>(count))})[0];
   }
 
  private:
@@ -107,11 +120,13 @@ class grnn {
     if (omitted && samples_.rows() < 2) throw error("grnn: leaving one out takes two samples.");
     // 0 or infinity would give NaN, with a sample that is left out or that is the query itself.
     const double sharpness = std::clamp(1 / (2 * sigma * sigma), 1e-37, 1e37);
-    matrix<float> y =
-        softmax_mean(without(omitted, sqdist(queries, samples_)) * -sharpness, targets_);
+    matrix<float> y = mean_of_targets(queries, [&](std::int64_t first, const matrix<float>& x) {
+      return without(omitted, first, sqdist(queries, x)) * -sharpness;
+    });
 
+    // Ranks on different devices may round differently, and must still decide alike.
     const vector<bool> doubtful =
-        squared_reach_of(queries) > std::pow(far * reach_, 2) || any<1>(isnan(y));
+        ranks().broadcast(squared_reach_of(queries) > std::pow(far * reach_, 2) || any<1>(isnan(y)));
     if (any(doubtful).value()) {
       const vector<std::int64_t> rows = nonzero(doubtful);
       y[rows] = estimate_with_care(queries[rows], omitted ? omissions((*omitted)[rows]) : omitted,
@@ -124,34 +139,84 @@ class grnn {
   /// sample c, in a form that squares nothing large.
   [[nodiscard]] matrix<float> estimate_with_care(const matrix<float>& queries,
                                                  const omissions& omitted, double sharpness) const {
-    const matrix<float> near = samples_[argmin<1>(without(omitted, sqdist(queries, samples_)))];
-    const auto apart = samples_ - expand_dims<1>(near);
-    const auto excess =
-        without(omitted, sum<2>(apart * (apart - 2 * expand_dims<1>(queries - near))));
-    const vector<float> least = min<1>(excess);
-    return softmax_mean((excess - least.as_column()) * -sharpness, targets_);
+    const matrix<float> near = samples_[least(queries, [&](std::int64_t first, const auto& x) {
+                                          return without(omitted, first, sqdist(queries, x));
+                                        }).indices];
+    const auto excess = [&](std::int64_t first, const matrix<float>& x) {
+      const auto apart = x - expand_dims<1>(near);
+      return without(omitted, first, sum<2>(apart * (apart - 2 * expand_dims<1>(queries - near))));
+    };
+    const vector<float> lowest = least(queries, excess).values;
+    return mean_of_targets(queries, [&](std::int64_t first, const matrix<float>& x) {
+      return (excess(first, x) - lowest.as_column()) * -sharpness;
+    });
   }
 
-  [[nodiscard]] expr<float, 2> without(const omissions& omitted,
-                                       const expr<float, 2>& squared) const {
+  /// For the block of samples `x`, which starts at number `first`: a score for each query and sample.
+  using scorer = std::function<expr<float, 2>(std::int64_t first, const matrix<float>& x)>;
+
+  /// The `softmax_mean` over all the samples.
+  [[nodiscard]] matrix<float> mean_of_targets(const matrix<float>& queries,
+                                              const scorer& scores) const {
+    running_mean mean(queries.rows(), targets_.cols());
+    const auto add = [&](std::int64_t first, const matrix<float>& x, const matrix<float>& y) {
+      mean.add(softmax_mean(scores(first, x), y));
+    };
+    for_each_block(add, samples_, targets_);
+    return ranks().all_reduce(mean.result());
+  }
+
+  /// The least score of each query, over all the samples.
+  [[nodiscard]] running_argmin<1> least(const matrix<float>& queries, const scorer& scores) const {
+    running_argmin<1> found(queries.rows());
+    for_each_block([&](std::int64_t first, const auto& x) { found.add(first, scores(first, x)); },
+                   samples_);
+    found.merge(ranks());
+    return found;
+  }
+
+  [[nodiscard]] static expr<float, 2> without(const omissions& omitted, std::int64_t first,
+                                              const expr<float, 2>& squared) {
     if (!omitted) return squared;
-    return where(omitted->as_column() == iota<std::int32_t>(samples_.rows()),
+    const auto place = omitted->as_column() - static_cast<std::int32_t>(first);
+    return where(place == iota<std::int32_t>(squared.cols()),
                  std::numeric_limits<float>::infinity(), squared);
   }
 
   /// The squared distance of each row from the first sample.
   [[nodiscard]] expr<float, 1> squared_reach_of(const matrix<float>& rows) const {
-    return sum<1>(square(rows - samples_[0]));
+    return sum<1>(square(rows - first_sample_[0]));
   }
+
+  [[nodiscard]] double reach() const {
+    vector<float> own(1);
+    for_each_block([&](auto, const auto& x) { own = maximum(own, max(squared_reach_of(x))); },
+                   samples_);
+    const double found = std::sqrt(std::ranges::max(
+        to_vector(ranks().all_gather(own)), {}, [](float x) { return std::isnan(x) ? INFINITY : x; }));
+    if (!std::isfinite(found))
+      throw error("grnn: a sample is not finite, or the squared distances are past float's range.");
+    return found;
+  }
+
+  /// The samples leave a third of the memory. A query takes a few copies of itself, and its sums
+  /// once for each part that a GPU cuts the samples into.
+  [[nodiscard]] std::int64_t fitting_queries() const {
+    const std::int64_t floats = 8 * samples_.cols() + 64 * (targets_.cols() + 1);
+    const std::int64_t own = memory_budget() / 3 / (floats * std::int64_t{sizeof(float)});
+    return std::max<std::int64_t>(std::ranges::min(ranks().all_gather(own)), 1);
+  }
+
+  [[nodiscard]] const communicator& ranks() const { return samples_.ranks(); }
 
   /// The error may have several minima, so every octave is tried before the best is refined.
   [[nodiscard]] double search(const trial_observer& observe) const {
     const double widest = reach_ > 0 ? 2 * reach_ : 1;
-    double best = widest, least = std::numeric_limits<double>::infinity();
+    double best = widest, lowest = std::numeric_limits<double>::infinity();
     const auto attempt = [&](double sigma, double gain) {
       const double found = leave_one_out_error(sigma);
       if (observe) observe(sigma, found);
-      if (found < (1 - gain) * least) best = sigma, least = found;
+      if (found < (1 - gain) * lowest) best = sigma, lowest = found;
     };
     for (int i = 0; i <= halvings; ++i) attempt(std::ldexp(widest, -i), octave_gain);
     for (int i = 1; i <= refinements; ++i) {
@@ -168,7 +233,7 @@ class grnn {
   }
 
   void check() const {
-    if (samples_.empty() || targets_.empty() || targets_.rows() != samples_.rows() ||
+    if (samples_.rows() == 0 || samples_.cols() == 0 || targets_.cols() == 0 || targets_.rows() != samples_.rows() ||
         samples_.rows() > INT32_MAX) {
       throw shape_error(
           fmt::format("grnn: expected 1 to 2^31 - 1 samples with targets for each, and got {} x {} "
@@ -182,9 +247,11 @@ class grnn {
       throw error(fmt::format("grnn: there must be at least 1 probe, not {}.", options_.probes));
   }
 
-  matrix<float> samples_;
-  matrix<float> targets_;
+  row_blocks samples_;
+  row_blocks targets_;
   grnn_options options_;
+  matrix<float> first_sample_;
+  std::int64_t most_queries_ = 1;
   double reach_ = 0;  ///< The greatest distance of a sample from the first.
   double sigma_ = 0;
 };

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "sinew/algorithms/clustering.hpp"
+#include "sinew/row_blocks.hpp"
+#include "sinew/running.hpp"
 #include "sinew/sinew.hpp"
 
 namespace sinew {
@@ -18,29 +20,40 @@ struct kmeans_options {
   std::uint64_t seed = 0;
 };
 
-struct kmeans_result {
-  matrix<float> centers;        ///< A cluster a row.
-  vector<std::int64_t> labels;  ///< Each point's nearest center.
-  double inertia = 0;           ///< The sum of the squared distances to those.
+struct kmeans_fit {
+  matrix<float> centers;  ///< A cluster a row.
+  double inertia = 0;     ///< The sum of each point's squared distance to its nearest center.
   convergence run;
+};
+
+struct kmeans_result : kmeans_fit {
+  vector<std::int64_t> labels;  ///< Each point's nearest center.
 };
 
 /// Draws `clusters` of the points: the first uniformly, and each next in proportion to its squared
 /// distance from the nearest so far (Arthur and Vassilvitskii, 2007).
-inline matrix<float> kmeans_plus_plus(const matrix<float>& points, std::int64_t clusters,
+inline matrix<float> kmeans_plus_plus(const row_blocks& points, std::int64_t clusters,
                                       const expr<std::uint64_t, 0>& seed) {
   const std::int64_t n = points.rows();
   detail::check_count("kmeans", "clusters (no more than the points)", clusters, n);
   matrix<float> centers(clusters, points.cols());
-  vector<float> nearest = full<float>(std::numeric_limits<float>::infinity(), n);
+  row_blocks nearest = points.column_of(std::numeric_limits<float>::infinity());
   scalar<std::int64_t> drawn = integers(seed, 0, n);
-  loop(clusters, [&](auto k) {
-    centers[k] = points[drawn];
-    nearest = minimum(nearest, sum<1>(square(points - points[drawn])));
+  points.loop(clusters, [&](const auto& k) {
+    const auto center = points[reshape(drawn, 1)][0];
+    centers[k] = center;
     // Of exponential waits at these rates, each is the shortest in proportion to its rate. That
     // wait is near 1 / n, where the 24 bits of `uniform` would be too coarse.
     const auto chance = integers(seed_of(seed, k), 1, std::int64_t{1} << 62, n) * 0x1p-62;
-    drawn = argmin(-log1p(-chance) / nearest);
+    running_argmin<0> shortest;
+    const auto wait = [&](std::int64_t first, const auto& block, const auto& before) {
+      const matrix<float> rate = minimum(before, sum<1>(square(block - center)).as_column());
+      nearest.assign(first, rate);
+      shortest.add(first, -log1p(-slice(chance, first, first + block.rows())) / take<1>(rate, 0));
+    };
+    for_each_block(wait, points, nearest);
+    shortest.merge(points.ranks());
+    drawn = shortest.indices;
   });
   return centers;
 }
@@ -69,50 +82,67 @@ inline vector<std::int64_t> nearest_centers(const matrix<float>& points,
   return nearest;
 }
 
-/// One iteration: labels each point with its nearest center, and moves each center that has points
-/// to their mean. Gives the number of labels that changed, and waits for nothing.
-inline scalar<std::int64_t> kmeans_iteration(const matrix<float>& points, matrix<float>& centers,
-                                             vector<std::int64_t>& labels) {
+/// One iteration: moves each center to the mean of the points nearest it, if there are any. Gives
+/// the number that moved. If the points are `whole`, it waits for nothing.
+inline scalar<std::int64_t> kmeans_iteration(const row_blocks& points, matrix<float>& centers) {
   scalar<std::int64_t> moved;
-  fuse([&] {
-    const vector<std::int64_t> nearest = nearest_centers(points, centers);
+  points.fuse([&] {
     matrix<float> sums(centers.rows(), centers.cols());
     vector<std::int32_t> sizes(centers.rows());
-    scatter_add(sums, nearest, points);
-    scatter_add(sizes, nearest, 1);
-    moved = count(nearest != labels);
+    const auto add = [&](std::int64_t /*first*/, const matrix<float>& block) {
+      const vector<std::int64_t> nearest = nearest_centers(block, centers);
+      scatter_add(sums, nearest, block);
+      scatter_add(sizes, nearest, 1);
+    };
+    for_each_block(add, points);
+    sums = points.ranks().all_reduce(sums);
+    sizes = points.ranks().all_reduce(sizes);
 
-    labels = nearest;
-    centers = where(sizes.as_column() > 0, sums / sizes.as_column(), centers);
+    const matrix<float> means = where(sizes.as_column() > 0, sums / sizes.as_column(), centers);
+    moved = count(any<1>(abs(means - centers) > 0));
+    centers = means;
   });
   return moved;
 }
 
 /// One run from these centers.
-inline kmeans_result kmeans_from(const matrix<float>& points, matrix<float> centers,
-                                 std::int64_t most_iterations = kmeans_options().most_iterations) {
+inline kmeans_fit kmeans_from(const row_blocks& points, matrix<float> centers,
+                              std::int64_t most_iterations = kmeans_options().most_iterations) {
   detail::check_count("kmeans", "points", points.rows());
   detail::check_count("kmeans", "clusters", centers.rows());
   detail::check_count("kmeans", "iterations", most_iterations);
-  vector<std::int64_t> labels = full<std::int64_t>(-1, points.rows());
+  // Ranks on different devices may round differently, and must still stop together.
   const convergence run = detail::until_still(
-      most_iterations, [&] { return kmeans_iteration(points, centers, labels); });
-  if (!run.converged) labels = nearest_centers(points, centers);
-  const double inertia = sum(square(points - centers[labels])).value();
+      most_iterations, [&] { return points.ranks().broadcast(kmeans_iteration(points, centers)); });
+  scalar<float> own;
+  const auto add = [&](std::int64_t /*first*/, const matrix<float>& block) {
+    own += sum(square(block - centers[nearest_centers(block, centers)]));
+  };
+  for_each_block(add, points);
+  const double inertia = points.ranks().all_reduce(own).value();
   if (!std::isfinite(inertia))
     throw error("kmeans: a point is not finite, or the squared distances are past float's range.");
-  return {std::move(centers), std::move(labels), inertia, run};
+  return {std::move(centers), inertia, run};
 }
 
 /// The run of least inertia, among those from `restarts` k-means++ starts.
-inline kmeans_result kmeans(const matrix<float>& points, const kmeans_options& options,
-                            const start_observer& observe = {}) {
+inline kmeans_fit kmeans(const row_blocks& points, const kmeans_options& options,
+                         const start_observer& observe = {}) {
   detail::check_count("kmeans", "restarts", options.restarts);
-  return detail::best_start(options.restarts, &kmeans_result::inertia, observe, [&](auto start) {
+  return detail::best_start(options.restarts, &kmeans_fit::inertia, observe, [&](auto start) {
     return kmeans_from(points,
                        kmeans_plus_plus(points, options.clusters, seed_of(options.seed, start)),
                        options.most_iterations);
   });
+}
+
+/// The same for this rank's points on the device, with their labels.
+template <matrix_like Points>
+kmeans_result kmeans(const Points& points, const kmeans_options& options,
+                     const start_observer& observe = {}, const communicator& ranks = {}) {
+  const matrix<float> own = points;
+  const kmeans_fit best = kmeans(row_blocks(own, ranks), options, observe);
+  return {best, nearest_centers(own, best.centers)};
 }
 
 }  // namespace sinew

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "sinew/communicator.hpp"
 #include "sinew/sinew.hpp"
 
 namespace sinew {
@@ -73,6 +74,15 @@ class map_scores {
     distances_ += sum(result.distance).value();
     observations_ += observations.rows();
     return result;
+  }
+
+  /// Counts in what the other ranks have added. Call it once, last.
+  void merge(const communicator& ranks) {
+    if (ranks.alone()) return;
+    hits_ = ranks.all_reduce(hits_);
+    folds_ = ranks.all_reduce(folds_);
+    distances_ = ranks.all_reduce(vector<float>{static_cast<float>(distances_)})[0].value();
+    observations_ = row_shares(observations_, ranks).total();
   }
 
   std::int64_t observations() const { return observations_; }

@@ -26,8 +26,8 @@ struct mrdca_options {
 struct mrdca_state {
   matrix<std::int64_t> medoids;  ///< G: a cluster a row.
   matrix<float> weights;         ///< L: a cluster a row and a view a column.
-  vector<std::int64_t> labels;   ///< Each object's cluster.
-  vector<float> costs;           ///< Each object's term of the criterion.
+  vector<std::int64_t> labels;   ///< The cluster of each of this rank's objects.
+  vector<float> costs;           ///< Their terms of the criterion.
 };
 
 struct mrdca_result : mrdca_state {
@@ -40,22 +40,25 @@ namespace detail {
 /// Lazy: `[k][i][j]` is D_j(i, G_k) over the view's scale.
 inline expr<float, 3> to_medoids(const dissimilarities& d, const matrix<std::int64_t>& medoids) {
   const auto each = d.to(reshape(medoids, medoids.size()));
-  return sum<1>(reshape(each, medoids.rows(), medoids.cols(), d.objects(), d.views()));
+  return sum<1>(reshape(each, medoids.rows(), medoids.cols(), d.own_objects(), d.views()));
 }
 
 /// Step 1, the only one over all pairs of objects.
 inline void choose_medoids(const dissimilarities& d, mrdca_state& s) {
   const matrix<float> member = s.labels.as_column() == iota(s.medoids.rows());
   const matrix<float> weight = s.weights[s.labels] * d.scales();
-  const matrix<float> cost = matmul(sum<2>(weight * d.to_all()), member);
-  const auto best = smallest<0>(cost, s.medoids.cols()).indices;
-  s.medoids = where(any<0>(member > 0).as_column(), transpose(best), s.medoids);
+  const matrix<float> cost = d.summed_over_objects(
+      [&](const expr<float, 3>& to_h) { return matmul(sum<2>(weight * to_h), member); });
+  const auto best = d.ranks().all_reduce<0>(cost, across::smallest{s.medoids.cols()}).indices;
+  const auto filled = d.ranks().all_reduce(sum<0>(member)) > 0;
+  s.medoids = where(filled.as_column(), transpose(best), s.medoids);
 }
 
 /// Step 2.
 inline void weigh_views(const dissimilarities& d, mrdca_state& s) {
   const auto member = expand_dims<2>(iota(s.medoids.rows()).as_column() == s.labels);
-  const matrix<float> spread = sum<1>(where(member, to_medoids(d, s.medoids), 0)) * d.scales();
+  const matrix<float> spread =
+ d.ranks().all_reduce(sum<1>(where(member, to_medoids(d, s.medoids), 0))) * d.scales();
   const auto free = spread > 0;
   // The logarithm of L_kj S_kj: the same in every free view, and such that the product is 1.
   const auto level = sum<1>(where(free, log(spread), -log(s.weights))) / count<1>(free);
@@ -83,19 +86,20 @@ inline mrdca_state mrdca_start(const dissimilarities& d, const matrix<std::int64
     }
   }
   mrdca_state state{medoids, full<float>(1, medoids.rows(), d.views()), {}, {}};
-  fuse([&] { detail::assign_objects(d, state); });
+  d.ranks().fuse([&] { detail::assign_objects(d, state); });
   return state;
 }
 
-/// One iteration of the three steps. Gives the number of objects that moved, and waits for nothing.
+/// One iteration of the three steps. Gives the number of objects that moved. Alone, it waits for
+/// nothing.
 inline scalar<std::int64_t> mrdca_iteration(const dissimilarities& d, mrdca_state& state) {
   scalar<std::int64_t> moved;
-  fuse([&] {
+  d.ranks().fuse([&] {
     const vector<std::int64_t> before = state.labels;
     detail::choose_medoids(d, state);
     detail::weigh_views(d, state);
     detail::assign_objects(d, state);
-    moved = count(state.labels != before);
+    moved = d.ranks().all_reduce(count(state.labels != before));
   });
   return moved;
 }
@@ -107,7 +111,7 @@ inline mrdca_result mrdca_from(const dissimilarities& d, const matrix<std::int64
   mrdca_state state = mrdca_start(d, medoids);
   const convergence run =
       detail::until_still(most_iterations, [&] { return mrdca_iteration(d, state); });
-  const double criterion = sum(state.costs).value();
+  const double criterion = d.ranks().all_reduce(sum(state.costs)).value();
   if (!std::isfinite(criterion)) throw error("mrdca: the criterion is past float's range.");
   return {std::move(state), criterion, run};
 }

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "sinew/algorithms/map_scores.hpp"
+#include "sinew/communicator.hpp"
 #include "sinew/sinew.hpp"
 
 namespace sinew {
@@ -71,16 +72,17 @@ class som {
     return found;
   }
 
-  /// A whole batch run.
-  void train_batch(const matrix<float>& observations, std::int64_t epochs) {
+  /// A whole batch run. Each of the `ranks` gives its own observations, and all get the same map.
+  void train_batch(const matrix<float>& observations, std::int64_t epochs,
+                   const communicator& ranks = {}) {
     if (epochs < 1) throw error(fmt::format("som::train_batch: cannot run {} epochs.", epochs));
-    for (std::int64_t epoch = 0; epoch < epochs; ++epoch) train_epoch(observations, epoch, epochs);
+    for (std::int64_t epoch = 0; epoch < epochs; ++epoch) train_epoch(observations, epoch, epochs, ranks);
   }
 
   /// One epoch, counted from 0, of a batch run of `epochs`: each unit becomes the h-weighted mean
   /// of all observations. Gives where they fell just before.
   map_projection train_epoch(const matrix<float>& observations, std::int64_t epoch,
-                             std::int64_t epochs) {
+                             std::int64_t epochs, const communicator& ranks = {}) {
     check("train_epoch", observations, epoch, 1, epochs);
     const som_options& o = options_;
     const double progress = static_cast<double>(epoch) * stride(epochs);
@@ -91,7 +93,7 @@ class som {
     matrix<float> sums(map_.rows(), features() + 1);
     scatter_add(sums, found.winner,
                 concatenate<1>(observations, full<float>(1, observations.rows(), 1)));
-    sums = smoothed(sums, std::min(1 / std::pow(radius * diagonal(), 2), greatest_sharpness));
+    sums = smoothed(ranks.all_reduce(sums), std::min(1 / std::pow(radius * diagonal(), 2), greatest_sharpness));
     const auto weight = slice<1>(sums, features(), features() + 1);
     map_ = where(weight > least_weight, slice<1>(sums, 0, features()) / weight, map_);
     return found;

@@ -29,4 +29,10 @@ class out_of_memory : public error {
   using error::error;
 };
 
+/// Another rank has failed or ended, so a call that needs all of them cannot go on.
+class peer_error : public error {
+ public:
+  using error::error;
+};
+
 }  // namespace sinew

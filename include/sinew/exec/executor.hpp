@@ -44,8 +44,9 @@ class executor {
     for (const recorder::input& each : recorded.inputs) {
       if (&each.data->owner() == &on) continue;
       throw device_error(fmt::format(
-          "one expression mixes containers on {} and on {}. Copy one of them across first.",
-          on.name(), each.data->owner().name()));
+          "one expression mixes containers on device {} ({}) and on device {} ({}). Bring one "
+          "across with copy_to_device.",
+          on.info().index, on.name(), each.data->owner().info().index, each.data->owner().name()));
     }
     return on;
   }

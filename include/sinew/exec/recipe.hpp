@@ -46,11 +46,13 @@ class recipe_cache {
     const words whole = key;
     key.truncate(length);
     std::shared_ptr<const recipe> made = build(plan_for(recorded, outputs, on), on);
+    // Freed after the lock, since a buffer's pool may be waiting for its device.
+    decltype(recipes_) dropped;
     const std::lock_guard lock(mutex_);
     // Planning again is cheap beside compiling, and the kernels have a cache of their own.
     words_ += whole.count() + overhead_words;
     if (words_ > most_words) {
-      recipes_ = {};
+      std::swap(recipes_, dropped);
       words_ = 0;
     }
     return recipes_[whole] = std::move(made);

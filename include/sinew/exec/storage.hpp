@@ -7,6 +7,10 @@
 
 #include "sinew/runtime/opencl.hpp"
 
+namespace sinew {
+struct device_info;
+}
+
 namespace sinew::detail {
 
 class storage;
@@ -19,6 +23,14 @@ using storage_ref = std::shared_ptr<storage>;
 /// Holds a value on the host, and uploads it only if a kernel wants it.
 [[nodiscard]] storage_ref deferred_storage(const void* data, std::size_t bytes);
 [[nodiscard]] storage_ref borrowed_storage(cl_mem memory, std::size_t bytes);
+
+/// Undefined contents that no command uses, for `write_aside`. Waits for the device.
+[[nodiscard]] storage_ref idle_storage(std::size_t bytes);
+/// Fills `to`, on any thread, while the device goes on with its commands.
+void write_aside(storage& to, const void* data);
+
+/// The device that holds `of`.
+[[nodiscard]] const device_info& owner_of(const storage& of);
 
 /// Gives `to` the value of `from`. They share it, unless other OpenCL code knows either buffer:
 /// such a buffer stays with its one container, or goes with it if that is `moving`.

@@ -124,6 +124,19 @@ SINEW_INLINE storage_ref borrowed_storage(cl_mem memory, std::size_t bytes) {
   return made;
 }
 
+SINEW_INLINE storage_ref idle_storage(std::size_t bytes) {
+  device& on = current_device();
+  buffer memory = on.allocate(bytes);
+  on.finish();  // Queued commands may still use what the pool gives.
+  return std::make_shared<storage>(on, std::move(memory));
+}
+
+SINEW_INLINE void write_aside(storage& to, const void* data) {
+  to.owner().upload_aside(to.memory(), data);
+}
+
+SINEW_INLINE const device_info& owner_of(const storage& of) { return of.owner().info(); }
+
 inline storage_ref copy_of(storage& original) {
   device& on = original.owner();
   buffer copy = on.allocate(original.bytes());

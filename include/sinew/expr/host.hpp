@@ -85,6 +85,33 @@ std::vector<detail::value_t<E>> to_vector(const E& e) {
   }
 }
 
+namespace detail {
+
+/// An array's elements on the host, on their way to another device or process.
+template <class T>
+struct host_copy {
+  explicit host_copy(const extents& of) : shape(of), values(host_array<T>(product(of.view()))) {}
+  template <expression E>
+  host_copy(const E& e) : host_copy(shape_of(e)) {  // NOLINT(*-explicit-*)
+    copy_to(e, all());
+  }
+
+  [[nodiscard]] std::span<T> all() const {
+    return {values.get(), static_cast<std::size_t>(product(shape.view()))};
+  }
+
+  /// On the current device.
+  template <class Container>
+  [[nodiscard]] Container uploaded() const {
+    return {from_storage(), shape, uploaded_storage(values.get(), all().size_bytes())};
+  }
+
+  extents shape;
+  decltype(host_array<T>(0)) values;
+};
+
+}  // namespace detail
+
 template <class Traits, expression E>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const E& e) {
   return out << detail::text_of(e, "");

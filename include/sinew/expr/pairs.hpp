@@ -52,14 +52,19 @@ auto matmul(A&& a, B&& b) {
 template <element T, int Rank>
 class weighted_mean : public expr<T, Rank> {
  public:
-  weighted_mean(expr<T, Rank> means, expr<T, 1> log_weight)
-      : expr<T, Rank>(std::move(means)), log_weight_(std::move(log_weight)) {}
+  weighted_mean(expr<T, Rank> means, expr<T, 1> top, expr<T, 1> excess)
+      : expr<T, Rank>(std::move(means)), top_(std::move(top)), excess_(std::move(excess)) {}
 
-  /// `logsumexp<1>(scores)`, from the same pass. Means over parts of the samples merge by it.
-  [[nodiscard]] const expr<T, 1>& log_weight() const { return log_weight_; }
+  /// `logsumexp<1>(scores)`, from the same pass.
+  [[nodiscard]] expr<T, 1> log_weight() const { return top_ + excess_; }
+
+  /// Its two terms, by which means over parts of the samples merge. A large score would round the
+  /// second away.
+  [[nodiscard]] const expr<T, 1>& top() const { return top_; }
+  [[nodiscard]] const expr<T, 1>& excess() const { return excess_; }
 
  private:
-  expr<T, 1> log_weight_;
+  expr<T, 1> top_, excess_;
 };
 
 namespace detail {
@@ -98,7 +103,7 @@ weighted_mean<T, 2> softmax_rows(const expr<T, 2>& scores, const expr<T, 2>& val
         sum<1>(where(absent.as_column(), literal(T()), weights.as_column() * counted)));
   }
   const expr<T, 1> weight = take<1>(sums, outputs);
-  return {slice<1>(sums, 0, outputs) / weight.as_column(), top + log(weight)};
+  return {slice<1>(sums, 0, outputs) / weight.as_column(), top, log(weight)};
 }
 
 }  // namespace detail
@@ -121,7 +126,7 @@ auto softmax_mean(Scores&& scores, Values&& values) {
   } else {
     const auto found = detail::softmax_rows<T>(std::forward<Scores>(scores),
                                                std::forward<Values>(values).as_column());
-    return weighted_mean<T, 1>(reshape(found, found.rows()), found.log_weight());
+    return weighted_mean<T, 1>(reshape(found, found.rows()), found.top(), found.excess());
   }
 }
 

@@ -13,10 +13,11 @@ namespace sinew::detail {
 [[SINEW_COLD]] SINEW_INLINE void device::multiply(const product_shape& shape, const buffer& a,
                                                   const buffer& b, const buffer& product) {
   cl_command_queue commands = queue();
-  const std::lock_guard lock(process().blas);
   const std::size_t a_stride = shape.a_transposed ? shape.m : shape.k;
   const std::size_t b_stride = shape.b_transposed ? shape.k : shape.n;
   const auto call = [&](auto* function, auto... rest) {
+    // The lock serves all devices, so nothing that waits for this one may happen under it.
+    const std::lock_guard lock(process().blas);
     const CLBlastStatusCode status = function(
         CLBlastLayoutRowMajor, shape.a_transposed ? CLBlastTransposeYes : CLBlastTransposeNo,
         shape.b_transposed ? CLBlastTransposeYes : CLBlastTransposeNo, shape.m, shape.n, shape.k,

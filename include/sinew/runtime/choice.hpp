@@ -14,14 +14,16 @@
 
 namespace sinew::detail {
 
-/// Discrete GPUs, integrated GPUs, CPUs, then the rest, which are mostly emulators. Within a class
-/// memory decides: vendors count compute units too differently to compare them.
+/// Discrete GPUs, integrated GPUs, CPUs, then the rest, which are mostly emulators.
+[[SINEW_COLD]] inline int class_of_device(const device_info& info) {
+  if (info.kind == "gpu") return info.shares_host_memory ? 2 : 3;
+  return info.kind == "cpu" ? 1 : 0;
+}
+
+/// Within a class memory decides: vendors count compute units too differently to compare them.
 [[SINEW_COLD]] inline bool is_better_device(const device_info& a, const device_info& b) {
-  const auto rank = [](const device_info& info) {
-    if (info.kind == "gpu") return info.shares_host_memory ? 2 : 3;
-    return info.kind == "cpu" ? 1 : 0;
-  };
-  return rank(a) != rank(b) ? rank(a) > rank(b) : a.memory_bytes > b.memory_bytes;
+  const int first = class_of_device(a), second = class_of_device(b);
+  return first != second ? first > second : a.memory_bytes > b.memory_bytes;
 }
 
 /// `choice` is in lower case.
@@ -36,10 +38,11 @@ namespace sinew::detail {
          ascii_lowercase(info.platform).find(choice) != std::string::npos;
 }
 
-/// The best device that `choice` matches. `origin` tells the reader of an error where it was made.
+/// The best device that `choice` matches, or the one `turn` places on among those of its class.
+/// `origin` tells the reader of an error where the choice was made.
 [[SINEW_COLD]] inline const device_info& choose_device(std::span<const device_info> all,
                                                        std::string_view choice,
-                                                       std::string_view origin) {
+                                                       std::string_view origin, int turn = 0) {
   const std::string wanted = ascii_lowercase(choice);
   const device_info* best = nullptr;
   for (const device_info& info : all) {
@@ -47,7 +50,15 @@ namespace sinew::detail {
       best = &info;
     }
   }
-  if (best != nullptr) return *best;
+  if (best != nullptr) {
+    auto at = static_cast<std::size_t>(best - all.data());
+    while (turn > 0) {
+      at = (at + 1) % all.size();
+      if (device_matches(all[at], wanted) && class_of_device(all[at]) == class_of_device(*best))
+        --turn;
+    }
+    return all[at];
+  }
 
   std::string message = fmt::format(
       "{}: no device matches \"{}\". Give gpu, cpu, or the number or part of the name of one of:",

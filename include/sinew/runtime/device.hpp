@@ -67,6 +67,9 @@ class device {
 
   /// `data` may be freed on return. Waits for earlier commands only if it is too large to stage.
   void upload(const buffer& to, std::size_t offset, const void* data, std::size_t bytes);
+  /// Fills `to` through a second queue, beside the commands of the first, and waits for that alone.
+  /// No unfinished command may use `to`.
+  void upload_aside(const buffer& to, const void* data);
   /// Waits for the result.
   void download(const buffer& from, std::size_t offset, void* data, std::size_t bytes);
   void zero(const buffer& to, std::size_t bytes);

@@ -30,9 +30,11 @@ struct device::state {
         timeline(trace::open()),
         context(adopted ? context_of(adopted_queue) : new_context()),
         queue(adopted ? shared(adopted_queue) : new_queue()),
+        side_queue(new_queue()),
         pool(context.get(), queue.get(), limits()),
         small_transfers(context.get(), queue.get(), small_transfer_bytes),
         large_transfers(context.get(), queue.get(), large_chunk_bytes),
+        side_transfers(context.get(), side_queue.get(), large_chunk_bytes),
         kernels(context.get(), id, info, environment().cache_folder, timeline) {
     small_transfers.pin();
     if (timeline != nullptr) track = timeline->add_track(info.name);
@@ -60,9 +62,11 @@ struct device::state {
   trace::track track;
   handle<cl_context> context;
   handle<cl_command_queue> queue;
+  handle<cl_command_queue> side_queue;  ///< Only for `upload_aside`.
   buffer_pool pool;
   staging_ring small_transfers;
   staging_ring large_transfers;
+  staging_ring side_transfers;
   kernel_cache kernels;
   std::atomic<cl_event> last_mark = nullptr;
   counter launches;

@@ -7,6 +7,9 @@
 #include <vector>
 
 namespace sinew {
+namespace detail {
+class device;
+}
 
 struct device_info {
   /// The place in `devices()`, which `select_device` accepts. -1 for an adopted sub-device.
@@ -34,8 +37,34 @@ struct device_info {
 /// The device that new containers live on. Opens the default one if none is open yet.
 [[nodiscard]] device_info current_device_info();
 
-/// Makes a device current, overruling SINEW_DEVICE: "gpu", "cpu", an index, or part of a name.
-/// An empty `choice` means the default. Containers that exist stay on the device they have.
+/// The most bytes that containers may hold there: its memory, or SINEW_MEMORY_LIMIT if that is less.
+[[nodiscard]] std::int64_t memory_budget();
+
+/// Makes a device current wherever no `device_scope` is open, overruling SINEW_DEVICE: "gpu", "cpu",
+/// an index, or part of a name. An empty `choice` means the default. Containers that exist stay on
+/// the device they have.
 void select_device(std::string_view choice);
 
+/// Makes a device current on this thread alone, until the end of the scope.
+class device_scope {
+ public:
+  /// A choice, as for `select_device`.
+  explicit device_scope(std::string_view choice);
+  /// An index in `devices()`.
+  explicit device_scope(int index) : device_scope(std::to_string(index)) {}
+  device_scope(const device_scope&) = delete;
+  device_scope& operator=(const device_scope&) = delete;
+  ~device_scope();
+
+ private:
+  detail::device* outer_;
+};
+
+namespace detail {
+
+/// From now on, a choice that several devices of the best class match means number `turn` of them,
+/// counted round. The processes of one machine use it to take a GPU each.
+void take_turn(int turn);
+
+}  // namespace detail
 }  // namespace sinew

@@ -12,26 +12,26 @@
 namespace sinew {
 namespace detail {
 
-/// Opens a device and makes it current. The caller holds the process's mutex.
+/// The device of this thread's innermost `device_scope`. Visible for the sake of shared libraries.
+[[gnu::visibility("default")]] inline thread_local device* scoped_device = nullptr;
+
+/// The caller holds the process's mutex.
 [[SINEW_COLD]] inline device& open_device(cl_device_id id, cl_command_queue adopted) {
   process_state& state = process();
   state.opened.reserve(state.opened.size() + 1);
   state.opened.push_back(new device(id, adopted));
-  state.current = state.opened.back();
   return *state.opened.back();
 }
 
-/// Makes the device that `choice` means current. The caller holds the process's mutex.
-[[SINEW_COLD]] inline device& switch_device(std::string_view choice) {
+/// The device that `choice` means, opened if need be. The caller holds the process's mutex.
+[[SINEW_COLD]] inline device& chosen_device(std::string_view choice) {
   const std::vector<device_info> all = devices();
+  const int turn = process().turn;
   const device_info& chosen = choice.empty()
-                                  ? choose_device(all, environment().device, "SINEW_DEVICE")
-                                  : choose_device(all, choice, "Selecting a device");
+                                  ? choose_device(all, environment().device, "SINEW_DEVICE", turn)
+                                  : choose_device(all, choice, "Selecting a device", turn);
   for (device* open : process().opened) {
-    if (open->info().index == chosen.index && !open->adopted()) {
-      process().current = open;
-      return *open;
-    }
+    if (open->info().index == chosen.index && !open->adopted()) return *open;
   }
   return open_device(find_devices()[static_cast<std::size_t>(chosen.index)], nullptr);
 }
@@ -39,14 +39,17 @@ namespace detail {
 [[SINEW_COLD, gnu::noinline]] inline device& open_default_device() {
   refuse_if_forked();
   const std::lock_guard lock(process().mutex);
-  device* const current = process().current;
-  return current != nullptr ? *current : switch_device("");
+  if (process().current == nullptr) process().current = &chosen_device("");
+  return *process().current;
 }
 
 SINEW_INLINE device& current_device() {
+  if (scoped_device != nullptr) return *scoped_device;
   device* const current = process().current;
   return current != nullptr ? *current : open_default_device();
 }
+
+SINEW_INLINE void take_turn(int turn) { process().turn = turn; }
 
 }  // namespace detail
 
@@ -59,10 +62,23 @@ SINEW_INLINE device& current_device() {
 
 SINEW_INLINE device_info current_device_info() { return detail::current_device().info(); }
 
+SINEW_INLINE std::int64_t memory_budget() {
+  const auto all = static_cast<std::uint64_t>(detail::current_device().info().memory_bytes);
+  return static_cast<std::int64_t>(std::min(all, detail::environment().memory_limit.value_or(all)));
+}
+
 SINEW_INLINE void select_device(std::string_view choice) {
   detail::refuse_if_forked();
   const std::lock_guard lock(detail::process().mutex);
-  detail::switch_device(choice);
+  detail::process().current = &detail::chosen_device(choice);
 }
+
+SINEW_INLINE device_scope::device_scope(std::string_view choice) : outer_(detail::scoped_device) {
+  detail::refuse_if_forked();
+  const std::lock_guard lock(detail::process().mutex);
+  detail::scoped_device = &detail::chosen_device(choice);
+}
+
+SINEW_INLINE device_scope::~device_scope() { detail::scoped_device = outer_; }
 
 }  // namespace sinew

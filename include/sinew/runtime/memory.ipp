@@ -66,6 +66,22 @@ SINEW_INLINE void device::upload(const buffer& to, std::size_t offset, const voi
   process().bytes_uploaded.add(static_cast<std::int64_t>(bytes));
 }
 
+[[SINEW_COLD]] SINEW_INLINE void device::upload_aside(const buffer& to, const void* data) {
+  check_access(state_->pool, to, 0, to.size());
+  const traced_scope scope(state_->timeline, "transfer", "upload", to.size());
+  cl_command_queue side = state_->side_queue.get();
+  if (traits().is_cpu) {
+    check_status(
+        clEnqueueWriteBuffer(side, to.handle(), CL_TRUE, 0, to.size(), data, 0, nullptr, nullptr),
+        "Uploading");
+  } else {
+    state_->side_transfers.upload(to.handle(), 0, static_cast<const std::byte*>(data), to.size());
+  }
+  check_status(clFinish(side), "Uploading");
+  process().uploads.add(1);
+  process().bytes_uploaded.add(static_cast<std::int64_t>(to.size()));
+}
+
 SINEW_INLINE void device::download(const buffer& from, std::size_t offset, void* data,
                                    std::size_t bytes) {
   if (bytes == 0) return;

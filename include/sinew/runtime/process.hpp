@@ -48,6 +48,7 @@ struct process_state {
   std::atomic<bool> forked = false;
   std::atomic<bool> watching_for_fork = false;
   std::atomic<device*> current = nullptr;
+  std::atomic<int> turn = 0;  ///< See `take_turn`.
 
   std::mutex blas;   ///< CLBlast's caches are not safe for threads.
   std::mutex mutex;  ///< Guards what follows.
