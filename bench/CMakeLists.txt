@@ -31,3 +31,8 @@ if(TARGET ubisom-server)
   target_link_libraries(bench_server PRIVATE ubisom_wire)
   add_dependencies(bench_server ubisom-server)
 endif()
+
+if(SINEW_HAS_MPI)
+  add_executable(bench_ranks ranks.cpp)
+  target_link_libraries(bench_ranks PRIVATE sinew::compiled MPI::MPI_CXX)
+endif()

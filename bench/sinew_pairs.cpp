@@ -41,9 +41,8 @@ void time_on_device(const nearest_case& task) {
 void time_on_device(const kmeans_case& task) {
   const matrix<float> points = device_matrix(task.points, task.features, 1);
   const matrix<float> start = slice(points, 0, task.clusters);
-  vector<std::int64_t> labels(task.points);
   matrix<float> centers;
-  const double taken = device_seconds([&] { kmeans_iteration(points, centers = start, labels); });
+  const double taken = device_seconds([&] { kmeans_iteration(points, centers = start); });
   on_device()(task.name(), taken, digest(to_vector(centers)));
 }
 

@@ -95,7 +95,7 @@ void command::action(std::function<void()> run) { app_->final_callback(std::move
 
 int run_program(int argc, const char* const* argv, const program_info& info,
                 const std::function<void(command)>& define,
- const std::function<bool()>& reports_failure) {
+                const std::function<bool()>& reports_failure) {
   CLI::App app(info.description, info.name);
   const auto complain = [&](const char* message, int status) {
     if (!reports_failure()) return 0;

@@ -60,8 +60,9 @@ struct program_info {
 /// Lets `define` declare the options and actions, parses the arguments and runs the action.
 /// Returns the exit status: 0, 2 after bad usage or an `input_error`, 1 after any other exception.
 /// If `reports_failure` says no, a failure is left to another process, and this one ends with 0.
-int run_program(int argc, const char* const* argv, const program_info& info,
-                const std::function<void(command)>& define,
-                const std::function<bool()>& reports_failure = [] { return true; });
+int run_program(
+    int argc, const char* const* argv, const program_info& info,
+    const std::function<void(command)>& define,
+    const std::function<bool()>& reports_failure = [] { return true; });
 
 }  // namespace app

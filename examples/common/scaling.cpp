@@ -35,9 +35,9 @@ void column_statistics::merge(std::span<const moments> others) {
       continue;
     }
     const double rows = a.rows + b.rows, gap = b.mean - a.mean;
-    columns_[j] = {rows, std::min(a.least, b.least), std::max(a.most, b.most),
-                   a.mean + gap * b.rows / rows,
-                   a.squared_deviations + b.squared_deviations + gap * gap * a.rows * b.rows / rows};
+    columns_[j] = {
+        rows, std::min(a.least, b.least), std::max(a.most, b.most), a.mean + gap * b.rows / rows,
+        a.squared_deviations + b.squared_deviations + gap * gap * a.rows * b.rows / rows};
   }
 }
 
@@ -65,7 +65,8 @@ scaling scaling::fitted(scale_kind kind, const table& data) {
 scaling scaling::for_differences(scale_kind kind, const column_statistics& statistics) {
   scaling result(kind, statistics);
   for (std::size_t j = 0; j < result.offsets_.size() && kind == scale_kind::none; ++j) {
-    result.offsets_[j] = std::clamp(0.0, statistics.columns()[j].least, statistics.columns()[j].most);
+    result.offsets_[j] =
+        std::clamp(0.0, statistics.columns()[j].least, statistics.columns()[j].most);
   }
   return result;
 }

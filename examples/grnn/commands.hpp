@@ -19,7 +19,8 @@ struct predict_arguments {
   std::optional<double> sigma, sigma_scale;
 };
 
-void predict(const predict_arguments& given, const common_options& options, const sinew::communicator& ranks);
+void predict(const predict_arguments& given, const common_options& options,
+             const sinew::communicator& ranks);
 
 /// What is unset takes its default.
 struct generate_arguments {

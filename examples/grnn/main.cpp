@@ -38,7 +38,8 @@ struct arguments {
   generate_arguments generate;
 };
 
-void define_predict(command to, predict_arguments& given, common_options& common, const sinew::communicator& ranks) {
+void define_predict(command to, predict_arguments& given, common_options& common,
+                    const sinew::communicator& ranks) {
   using text = const std::string&;
   to.path({"TRAIN", "", "The samples: a table whose last columns are the targets"}, given.train);
   to.path({"[TEST]", "",
@@ -58,7 +59,8 @@ void define_predict(command to, predict_arguments& given, common_options& common
   to.action([&] { predict(given, common, ranks); });
 }
 
-void define_generate(command to, generate_arguments& given, common_options& common, const sinew::communicator& ranks) {
+void define_generate(command to, generate_arguments& given, common_options& common,
+                     const sinew::communicator& ranks) {
   using text = const std::string&;
   to.option({"WORKLOAD", "", "mandelbrot or heat"}, [&](text t) {
     given.heat = parse_choice(t, std::vector<std::string>{"mandelbrot", "heat"}) == 1;
@@ -76,7 +78,9 @@ void define_generate(command to, generate_arguments& given, common_options& comm
   to.option({"--points", "M", "Points on a rod (default 4)"},
             [&](text t) { given.points = parse_integer(t, 2, max_rod_points); });
   add_common_options(to, common);
-  to.action([&] { if (ranks.rank() == 0) generate(given, common); });
+  to.action([&] {
+    if (ranks.rank() == 0) generate(given, common);
+  });
 }
 
 }  // namespace

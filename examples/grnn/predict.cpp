@@ -57,7 +57,8 @@ table_options reading(const predict_arguments& given) {
   return options;
 }
 
-cases read_samples(const predict_arguments& given, const sinew::communicator& ranks, summary& results) {
+cases read_samples(const predict_arguments& given, const sinew::communicator& ranks,
+                   summary& results) {
   const table_share all = read_share(given.train, reading(given), ranks);
   const std::int64_t features = std::ssize(all.schema.features) - given.targets;
   if (features < 1) {
@@ -151,8 +152,7 @@ class regression {
       return blocks;
     };
     return {blocks_of(samples.inputs, input_scale_), blocks_of(samples.targets, target_scale_),
-            options,
-            [&](double sigma, double error) {
+            options, [&](double sigma, double error) {
               trials_.push_back({sigma, error * target_scale_.unit()});
               progress.advance(1);
             }};

@@ -68,8 +68,8 @@ void cluster_rows(const kmeans_arguments& given, const common_options& options,
   results.add("scale", "Scaling", scale.name());
   std::vector<float> values = scale.apply(data, data.schema);
   const std::size_t width = data.schema.features.size();
-  const drawn_rows dots =
-      choose_drawn_rows([&](std::size_t i) { return row_of(values, width, i); }, width, data.shares);
+  const drawn_rows dots = choose_drawn_rows([&](std::size_t i) { return row_of(values, width, i); },
+                                            width, data.shares);
   const sinew::row_blocks points(std::ssize(data.schema.features), std::move(values), ranks);
   results.set("streamed", points.streamed());
 

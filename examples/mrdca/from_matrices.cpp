@@ -19,7 +19,8 @@ constexpr std::int64_t matrix_batch_rows = 64;
 // The picture places each object by its dissimilarities to this many.
 constexpr std::size_t most_landmarks = 64;
 
-// Gathers this rank's rows of the matrices as floats, which is half of what their tables would take.
+// Gathers this rank's rows of the matrices as floats, which is half of what their tables would
+// take.
 class matrix_stack {
  public:
   matrix_stack(std::size_t count, const table_options& options, sinew::communicator ranks)
@@ -100,7 +101,8 @@ class matrix_stack {
 std::vector<std::vector<double>> profiles_of(const matrix_stack& stack) {
   const std::size_t n = stack.side;
   const std::vector<std::size_t> landmarks = report::rows_to_draw(n, most_landmarks);
-  std::vector profiles(static_cast<std::size_t>(stack.own.size()), std::vector<double>(landmarks.size()));
+  std::vector profiles(static_cast<std::size_t>(stack.own.size()),
+                       std::vector<double>(landmarks.size()));
   for (std::size_t row = 0; row < stack.entries.size() / n; ++row) {
     for (std::size_t l = 0; l < landmarks.size(); ++l)
       profiles[row % profiles.size()][l] += stack.entries[row * n + landmarks[l]];
@@ -111,7 +113,8 @@ std::vector<std::vector<double>> profiles_of(const matrix_stack& stack) {
 }  // namespace
 
 objects objects_of_matrices(std::span<const std::filesystem::path> paths,
-                            const table_options& options, const sinew::communicator& ranks, summary& results) {
+                            const table_options& options, const sinew::communicator& ranks,
+                            summary& results) {
   matrix_stack stack(paths.size(), options, ranks);
   std::vector<std::string> names;
   {
@@ -126,7 +129,8 @@ objects objects_of_matrices(std::span<const std::filesystem::path> paths,
   return {.title = counted(stack.rows.rows(), "object"),
           .rows = stack.rows,
           .views = sinew::dissimilarities::of_matrices(
-              sinew::ndarray<float, 3>(paths.size(), stack.own.size(), stack.side, stack.entries), ranks),
+              sinew::ndarray<float, 3>(paths.size(), stack.own.size(), stack.side, stack.entries),
+              ranks),
           .view_names = std::move(names),
           .coordinates = [profiles = profiles_of(stack)](std::size_t i) { return profiles[i]; },
           .width = std::min(stack.side, most_landmarks),

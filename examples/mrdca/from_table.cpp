@@ -67,7 +67,8 @@ std::string name_of(const std::vector<std::int64_t>& group, const table_schema& 
 }
 
 sinew::dissimilarities measured(const sinew::matrix<float>& values,
-                                const sinew::column_groups& groups, const std::string& source, const sinew::communicator& ranks) {
+                                const sinew::column_groups& groups, const std::string& source,
+                                const sinew::communicator& ranks) {
   try {
     return sinew::dissimilarities::of_table(values, groups, ranks);
   } catch (const sinew::error& cause) {
@@ -82,7 +83,8 @@ objects objects_of_table(const table_share& data, const std::string& views, summ
   const table_schema& schema = data.schema;
   const sinew::column_groups asked = parse_views(views, schema);
   const sinew::communicator& ranks = data.shares.ranks();
-  std::vector<float> values = scaling::for_differences(scale_kind::none, statistics_of(data, ranks)).apply(data, schema);
+  std::vector<float> values =
+      scaling::for_differences(scale_kind::none, statistics_of(data, ranks)).apply(data, schema);
   const std::size_t width = schema.features.size();
   sinew::dissimilarities d =
       measured(sinew::matrix<float>(data.rows(), width, values), asked, schema.source, ranks);
@@ -113,7 +115,7 @@ objects objects_of_table(const table_share& data, const std::string& views, summ
           .views = std::move(d),
           .view_names = std::move(names),
           .coordinates = std::move(coordinates),
- .width = columns_in_views,
+          .width = columns_in_views,
           .coordinates_text =
               "The rows, with each view over its mean dispersion, seen from the side on which they "
               "spread the most."};

@@ -150,7 +150,8 @@ void cluster_objects(const mrdca_arguments& given, const common_options& options
   options.finish(results, page);
 }
 
-void define(command program, mrdca_arguments& given, common_options& common, const sinew::communicator& ranks) {
+void define(command program, mrdca_arguments& given, common_options& common,
+            const sinew::communicator& ranks) {
   using text = const std::string&;
   program.path({"[DATA]", "", "A table, or - for standard input"}, given.data);
   add_cluster_options(program, given, sinew::mrdca_options().restarts);
@@ -185,5 +186,7 @@ int main(int argc, char** argv) {
   };
   app::mrdca_arguments given;
   app::common_options common(info.name);
-  return app::run_job(argc, argv, info, [&](app::command program, const auto& ranks) { app::define(program, given, common, ranks); });
+  return app::run_job(argc, argv, info, [&](app::command program, const auto& ranks) {
+    app::define(program, given, common, ranks);
+  });
 }

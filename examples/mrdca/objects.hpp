@@ -29,6 +29,7 @@ struct objects {
 objects objects_of_table(const table_share& data, const std::string& views, summary& results);
 
 objects objects_of_matrices(std::span<const std::filesystem::path> paths,
-                            const table_options& options, const sinew::communicator& ranks, summary& results);
+                            const table_options& options, const sinew::communicator& ranks,
+                            summary& results);
 
 }  // namespace app

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::int64_t max_epochs = 1'000'000;
 
-void define(command program, som_arguments& given, common_options& common, const sinew::communicator& ranks) {
+void define(command program, som_arguments& given, common_options& common,
+            const sinew::communicator& ranks) {
   using text = const std::string&;
   program.path({"DATA", "", "A table, or - for standard input"}, given.data);
   program.group("The map");
@@ -44,5 +45,7 @@ int main(int argc, char** argv) {
   };
   app::som_arguments given;
   app::common_options common(info.name);
-  return app::run_job(argc, argv, info, [&](app::command program, const auto& ranks) { app::define(program, given, common, ranks); });
+  return app::run_job(argc, argv, info, [&](app::command program, const auto& ranks) {
+    app::define(program, given, common, ranks);
+  });
 }

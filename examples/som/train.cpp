@@ -45,7 +45,7 @@ float root_of_features(const sinew::som& som) {
 
 // These two return the quantization error as it fell.
 report::curve learn_in_batches(sinew::som& som, const sinew::matrix<float>& data,
-const sinew::row_shares& shares, std::int64_t epochs) {
+                               const sinew::row_shares& shares, std::int64_t epochs) {
   progress_bar progress("Training", epochs);
   report::curve errors;
   for (std::int64_t epoch = 0; epoch < epochs; ++epoch) {
@@ -75,8 +75,8 @@ report::curve learn_online(sinew::som& som, const sinew::matrix<float>& data, st
   return errors;
 }
 
-report::curve learn(sinew::som& som, const sinew::matrix<float>& data, const sinew::row_shares& shares, const som_arguments& given,
-                    summary& results) {
+report::curve learn(sinew::som& som, const sinew::matrix<float>& data,
+                    const sinew::row_shares& shares, const som_arguments& given, summary& results) {
   const std::int64_t n = shares.total();
   const std::int64_t epochs = given.epochs.value_or(
       given.online ? (usual_steps_a_unit * som.map().rows() + n - 1) / n : usual_epochs);
@@ -85,12 +85,14 @@ report::curve learn(sinew::som& som, const sinew::matrix<float>& data, const sin
   results.say("Training", given.online ? fmt::format("online, {} ({})", counted(epochs, "epoch"),
                                                      counted(epochs * n, "step"))
                                        : "in batches, " + counted(epochs, "epoch"));
-  return given.online ? learn_online(som, data, epochs * n) : learn_in_batches(som, data, shares, epochs);
+  return given.online ? learn_online(som, data, epochs * n)
+                      : learn_in_batches(som, data, shares, epochs);
 }
 
 }  // namespace
 
-void train_som(const som_arguments& given, const common_options& options, const sinew::communicator& ranks) {
+void train_som(const som_arguments& given, const common_options& options,
+               const sinew::communicator& ranks) {
   if (given.rate && !given.online) {
     throw input_error("--rate goes with --online only: training in batches has no rate.");
   }

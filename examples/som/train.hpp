@@ -21,6 +21,7 @@ struct som_arguments {
   bool online = false;
 };
 
-void train_som(const som_arguments& given, const common_options& options, const sinew::communicator& ranks);
+void train_som(const som_arguments& given, const common_options& options,
+               const sinew::communicator& ranks);
 
 }  // namespace app

@@ -101,8 +101,8 @@ class communicator {
     check_root(root);
     if (alone()) return detail::container_for<E>(e);
     detail::extents shape = detail::shape_of(e);
-    const std::string call = fmt::format("broadcast of {} with {} axes from {}", name_of<T>(),
-                                         shape.rank, root);
+    const std::string call =
+        fmt::format("broadcast of {} with {} axes from {}", name_of<T>(), shape.rank, root);
     if (shape.rank > 0) link_->broadcast(call, std::as_writable_bytes(std::span(shape.at)), root);
     detail::host_copy<T> values = rank() == root ? e : detail::host_copy<T>(shape);
     link_->broadcast(call, std::as_writable_bytes(values.all()), root);
@@ -158,8 +158,9 @@ class communicator {
     }
   }
 
-  // These reduce an `Axis` of which each rank holds a part, perhaps an empty one. They give what the
-  // function of that name would for the parts joined in the ranks' order, so indices are global.
+  // These reduce an `Axis` of which each rank holds a part, perhaps an empty one. They give what
+  // the function of that name would for the parts joined in the ranks' order, so indices are
+  // global.
 
   template <int Axis = 0, expression E>
   [[nodiscard]] auto all_reduce(const E& e, across::total /*how*/) const {
@@ -296,7 +297,7 @@ class communicator {
       for (std::size_t i = 0; i < values.all().size(); ++i)
         entry(i, shape[axis]) = {values.all()[i], indices.all()[i] + offset};
     }
-    const char* kind = order.nan_first ? order.descending ? "maxima" : "minima"
+    const char* kind = order.nan_first    ? order.descending ? "maxima" : "minima"
                        : order.descending ? "the largest"
                                           : "the smallest";
     reduce(describe<T>(fmt::format("all_reduce of {}", kind), whole), std::span(lists), k,
@@ -340,8 +341,9 @@ class row_shares {
     if (ranks_.alone()) return rows[chosen];
     // Each row comes from one rank, and the others add zeros to it.
     const detail::extents shape = detail::shape_of(rows).with(0, chosen.size());
-    ndarray<T, Rank> part(detail::from_storage(), shape,
-                          detail::zeroed_storage(sizeof(T) * std::size_t(detail::product(shape.view()))));
+    ndarray<T, Rank> part(
+        detail::from_storage(), shape,
+        detail::zeroed_storage(sizeof(T) * std::size_t(detail::product(shape.view()))));
     if (!rows.empty()) {
       const auto at = chosen - own().begin;
       const std::int64_t width = rows.size() / rows.rows();

@@ -24,8 +24,8 @@
 namespace sinew {
 namespace detail {
 
-/// Every operation opens with a meeting, at which each rank says what it is about to do. A rank that
-/// leaves goes to one last meeting to say so. A failure of MPI itself ends the job.
+/// Every operation opens with a meeting, at which each rank says what it is about to do. A rank
+/// that leaves goes to one last meeting to say so. A failure of MPI itself ends the job.
 class mpi_transport final : public transport {
  public:
   explicit mpi_transport(MPI_Comm group) {
@@ -49,9 +49,8 @@ class mpi_transport final : public transport {
 
   void broadcast(std::string_view call, std::span<std::byte> bytes, int root) override {
     agree(call);
-    in_pieces(bytes, 1, [&](void* piece, int count) {
-      MPI_Bcast(piece, count, MPI_BYTE, root, group_);
-    });
+    in_pieces(bytes, 1,
+              [&](void* piece, int count) { MPI_Bcast(piece, count, MPI_BYTE, root, group_); });
   }
 
   void all_reduce(std::string_view call, std::span<std::byte> records, std::size_t record_bytes,
@@ -95,7 +94,8 @@ class mpi_transport final : public transport {
 
   /// MPI counts in `int`.
   static constexpr std::size_t most_bytes = 1 << 30;
-  /// Ranks in step meet within this time. After it, a waiting rank leaves its core to those at work.
+  /// Ranks in step meet within this time. After it, a waiting rank leaves its core to those at
+  /// work.
   static constexpr std::chrono::microseconds busy_wait{500}, nap{100};
 
   template <class Send>
@@ -152,9 +152,10 @@ class mpi_transport final : public transport {
       return words;
     };
     const auto first = call_of(0), second = call_of(other);
-    throw shape_error(fmt::format("every rank must make the same call, but rank 0 makes \"{}\" and "
-                                  "rank {} \"{}\".",
-                                  first.data(), other, second.data()));
+    throw shape_error(
+        fmt::format("every rank must make the same call, but rank 0 makes \"{}\" and "
+                    "rank {} \"{}\".",
+                    first.data(), other, second.data()));
   }
 
   MPI_Comm group_ = MPI_COMM_NULL;  ///< Null once a rank has left.
@@ -169,8 +170,9 @@ class mpi_transport final : public transport {
 
 namespace mpi {
 
-/// This process's part in a job. Make it before the first container, so that the ranks of one machine
-/// take a GPU each. If an exception ends its scope, the other ranks' calls throw `peer_error`.
+/// This process's part in a job. Make it before the first container, so that the ranks of one
+/// machine take a GPU each. If an exception ends its scope, the other ranks' calls throw
+/// `peer_error`.
 class session {
  public:
   /// Starts MPI, and later ends it, unless the program has started it already.

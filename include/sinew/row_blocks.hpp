@@ -49,6 +49,8 @@ class row_blocks {
   [[nodiscard]] const communicator& ranks() const { return shares_.ranks(); }
 
   [[nodiscard]] bool streamed() const { return block_rows_ > 0; }
+  /// The most rows of one block.
+  [[nodiscard]] std::int64_t block_rows() const { return streamed() ? block_rows_ : own_rows(); }
   /// All the rows are on this device, so work on them may stand in a region.
   [[nodiscard]] bool whole() const { return !streamed() && ranks().alone(); }
 
@@ -95,9 +97,8 @@ class row_blocks {
   friend void for_each_block(Body&& body, const row_blocks& table, const More&... more);
 
  private:
-  /// Two tables that stay on the device, or two blocks each of two that do not, leave a third of
-  /// its memory for the rest.
-  static constexpr std::int64_t resident_share = 3, block_share = 12;
+  /// A table takes one part in this many of the device's memory, so two leave a third for the rest.
+  static constexpr std::int64_t memory_share = 3;
   /// Takes milliseconds to copy, which hides what it costs to start a block.
   static constexpr std::int64_t most_block_bytes = 128 << 20;
 
@@ -127,13 +128,13 @@ class row_blocks {
   /// 0 if all the rows fit. It depends on no memory in use, so that results repeat.
   static std::int64_t fitting_block(std::int64_t rows, std::int64_t cols) {
     // A formula may rearrange a copy of its rows, and keep an index and a number or two for each.
-    const std::int64_t row_bytes = cols * std::int64_t{sizeof(float)}, cost = 2 * row_bytes + 16;
-    const std::int64_t budget = memory_budget();
+    // A block also has the one before it and the one after.
+    const std::int64_t row = cols * std::int64_t{sizeof(float)}, results = 16;
+    const std::int64_t room = memory_budget() / memory_share;
     const std::int64_t one_buffer = current_device_info().max_allocation_bytes;
-    if (rows <= budget / resident_share / cost && rows <= one_buffer / row_bytes) return 0;
+    if (rows <= std::min(room / (2 * row + results), one_buffer / row)) return 0;
     return std::max<std::int64_t>(
-        std::min(budget / block_share / cost, std::min(most_block_bytes, one_buffer) / row_bytes),
-        1);
+        std::min(room / (4 * row + results), std::min(most_block_bytes, one_buffer) / row), 1);
   }
 
   [[nodiscard]] std::size_t place_of(std::int64_t row) const {
@@ -146,9 +147,11 @@ class row_blocks {
     detail::require_host("streaming rows");
     const detail::storage_ref data =
         detail::idle_storage(static_cast<std::size_t>(part.size() * cols_) * sizeof(float));
-    return {{detail::from_storage(), {part.size(), cols_}, data},
-            std::async(std::launch::async, detail::write_aside, std::ref(*data),
-                       host_.data() + part.begin * cols_)};
+    return {
+        {detail::from_storage(), {part.size(), cols_}, data},
+        std::async(std::launch::async, [to = data.get(), from = host_.data() + part.begin * cols_] {
+          detail::write_aside(*to, from);
+        })};
   }
 
   row_shares shares_;
@@ -170,10 +173,8 @@ void for_each_block(Body&& body, const row_blocks& table, const More&... more) {
   if (!(table.streamed() || ... || more.streamed()))
     return body(own.begin, table.device_, more.device_...);
 
-  const auto most_rows = [&](const row_blocks& of) {
-    return of.streamed() ? of.block_rows_ : own.size();
-  };
-  const std::int64_t blocks = (own.size() - 1) / std::min({most_rows(table), most_rows(more)...}) + 1;
+  const std::int64_t blocks =
+      (own.size() - 1) / std::min({table.block_rows(), more.block_rows()...}) + 1;
   const auto fetch = [&](std::int64_t b) {
     const row_range part = even_part(own.size(), b, blocks);
     return std::array{table.fetch(part), more.fetch(part)...};

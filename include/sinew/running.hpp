@@ -42,8 +42,8 @@ class running_mean {
 
   void add(const weighted_mean<float, 2>& part) {
     // The first block stays lazy, so that one block costs no more than its `softmax_mean`.
-    if (!so_far_) return (void)so_far_.emplace(part);
-    const weighted_mean<float, 2> earlier = stored(*so_far_);
+    if (++blocks_ == 1) return (void)so_far_.emplace(part);
+    const weighted_mean<float, 2> earlier = blocks_ == 2 ? stored(*so_far_) : *so_far_;
     so_far_.reset();
     so_far_.emplace(stored(merged(earlier, stored(part))));
   }
@@ -83,7 +83,7 @@ class running_mean {
     return {share(a) + share(b), top, log(total)};
   }
 
-  std::int64_t rows_, outputs_;
+  std::int64_t rows_, outputs_, blocks_ = 0;
   std::optional<weighted_mean<float, 2>> so_far_;
 };
 

@@ -87,7 +87,8 @@ TEST_CASE("k-means ends at a fixed point, and an empty cluster stays", "[kmeans]
   for (const kmeans_fit& found : {once, done}) {
     plain_map plain(found.centers, 1);
     CHECK(found.inertia ==
-          Approx(plain_lloyd(plain, plain_rows(data), to_vector(nearest_centers(data, found.centers)), 1e-6)));
+          Approx(plain_lloyd(plain, plain_rows(data),
+                             to_vector(nearest_centers(data, found.centers)), 1e-6)));
     CHECK((plain.rms_gap(found.centers) < 1e-6) == found.run.converged);
   }
 }

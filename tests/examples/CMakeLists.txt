@@ -25,6 +25,9 @@ target_link_libraries(test_programs PRIVATE fmt::fmt nlohmann_json::nlohmann_jso
 target_compile_definitions(test_programs PRIVATE
   SINEW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   SINEW_PROGRAMS="$<TARGET_FILE_DIR:sinew-info>")
+if(SINEW_HAS_MPI)
+  target_compile_definitions(test_programs PRIVATE SINEW_MPIRUN="${sinew_test_support}/mpirun.sh")
+endif()
 add_dependencies(test_programs grnn kmeans mrdca neocognitron)
 add_dependencies(test_programs perceptron sieve sinew-info som tour ubisom)
 sinew_add_test(programs COMMAND test_programs)

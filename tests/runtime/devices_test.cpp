@@ -50,6 +50,19 @@ TEST_CASE("a device is chosen by kind, index or part of a name") {
   CHECK(chosen(all, "nvidia") == 3);
 }
 
+TEST_CASE("the ranks of a machine take the devices of the best class in turn") {
+  const auto all = workstation();
+  const auto turns = [&](const char* choice) {
+    std::vector<int> taken(3);
+    for (int turn = 0; int& index : taken)
+      index = detail::choose_device(all, choice, "SINEW_DEVICE", turn++).index;
+    return taken;
+  };
+  CHECK(turns("") == std::vector{3, 2, 3});
+  CHECK(turns("1060") == std::vector{2, 2, 2});
+  CHECK(turns("cpu") == std::vector{0, 0, 0});
+}
+
 TEST_CASE("a choice that matches nothing lists the devices") {
   // 5 is an index out of range, not a part of "avx512".
   const char* choice = GENERATE("5", "radeon");

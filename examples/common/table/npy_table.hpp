@@ -10,6 +10,7 @@ bool is_npy(input_file& file);
 
 /// Reads only part `part` of the rows, among `parts` of about one size. That part may be empty.
 std::unique_ptr<table_reader> open_npy_table(std::unique_ptr<input_file> file,
-                                             const table_options& options, int part = 0, int parts = 1);
+                                             const table_options& options, int part = 0,
+                                             int parts = 1);
 
 }  // namespace app

@@ -14,7 +14,8 @@ class row_reader : public table_reader {
   std::int64_t skipped() const final { return skipped_; }
 
  protected:
-  explicit row_reader(const table_options& options, bool may_be_empty = false) : skip_incomplete_(options.skip_incomplete), needs_row_(!may_be_empty) {}
+  explicit row_reader(const table_options& options, bool may_be_empty = false)
+      : skip_incomplete_(options.skip_incomplete), needs_row_(!may_be_empty) {}
 
   /// Appends the next row, or calls `skip` for it. False at the end.
   virtual bool append_next(row_batch& batch) = 0;

@@ -59,8 +59,9 @@ class dissimilarities {
     const auto [views, rows, cols] = matrices.shape();
     const row_shares shares(rows, ranks);
     if (views == 0 || cols == 0 || shares.total() != cols) {
-      throw shape_error(fmt::format("dissimilarities: expected square matrices, and got {} of {} x {}.",
-                                    views, shares.total(), cols));
+      throw shape_error(
+          fmt::format("dissimilarities: expected square matrices, and got {} of {} x {}.", views,
+                      shares.total(), cols));
     }
     if (!all(isfinite(matrices) && matrices >= 0).value())
       throw error("dissimilarities: a matrix has an entry that is negative or not finite.");
@@ -85,8 +86,8 @@ class dissimilarities {
     return compared(shares_.take(data_, chosen));
   }
 
-  /// `sum_of` takes what `to` gives, and sums it over i into a row for each h. This gives those sums
-  /// over the objects of all ranks, for this rank's objects h.
+  /// `sum_of` takes what `to` gives, and sums it over i into a row for each h. This gives those
+  /// sums over the objects of all ranks, for this rank's objects h.
   template <class Sum>
   [[nodiscard]] matrix<float> summed_over_objects(Sum sum_of) const {
     matrix<float> own;

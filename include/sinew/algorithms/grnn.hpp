@@ -125,8 +125,8 @@ class grnn {
     });
 
     // Ranks on different devices may round differently, and must still decide alike.
-    const vector<bool> doubtful =
-        ranks().broadcast(squared_reach_of(queries) > std::pow(far * reach_, 2) || any<1>(isnan(y)));
+    const vector<bool> doubtful = ranks().broadcast(
+        squared_reach_of(queries) > std::pow(far * reach_, 2) || any<1>(isnan(y)));
     if (any(doubtful).value()) {
       const vector<std::int64_t> rows = nonzero(doubtful);
       y[rows] = estimate_with_care(queries[rows], omitted ? omissions((*omitted)[rows]) : omitted,
@@ -152,7 +152,8 @@ class grnn {
     });
   }
 
-  /// For the block of samples `x`, which starts at number `first`: a score for each query and sample.
+  /// For the block of samples `x`, which starts at number `first`: a score for each query and
+  /// sample.
   using scorer = std::function<expr<float, 2>(std::int64_t first, const matrix<float>& x)>;
 
   /// The `softmax_mean` over all the samples.
@@ -192,17 +193,20 @@ class grnn {
     vector<float> own(1);
     for_each_block([&](auto, const auto& x) { own = maximum(own, max(squared_reach_of(x))); },
                    samples_);
-    const double found = std::sqrt(std::ranges::max(
-        to_vector(ranks().all_gather(own)), {}, [](float x) { return std::isnan(x) ? INFINITY : x; }));
+    const double found =
+        std::sqrt(std::ranges::max(to_vector(ranks().all_gather(own)), {},
+                                   [](float x) { return std::isnan(x) ? INFINITY : x; }));
     if (!std::isfinite(found))
       throw error("grnn: a sample is not finite, or the squared distances are past float's range.");
     return found;
   }
 
-  /// The samples leave a third of the memory. A query takes a few copies of itself, and its sums
-  /// once for each part that a GPU cuts the samples into.
+  /// The samples leave a third of the memory. A query takes a few copies of itself and of its sums,
+  /// and its sums again for each part that a device cuts a block of samples into.
   [[nodiscard]] std::int64_t fitting_queries() const {
-    const std::int64_t floats = 8 * samples_.cols() + 64 * (targets_.cols() + 1);
+    const std::int64_t block = std::min(samples_.block_rows(), targets_.block_rows());
+    const std::int64_t parts = std::min<std::int64_t>(block / 128, 256);
+    const std::int64_t floats = 4 * samples_.cols() + (12 + parts) * (targets_.cols() + 1);
     const std::int64_t own = memory_budget() / 3 / (floats * std::int64_t{sizeof(float)});
     return std::max<std::int64_t>(std::ranges::min(ranks().all_gather(own)), 1);
   }
@@ -233,8 +237,8 @@ class grnn {
   }
 
   void check() const {
-    if (samples_.rows() == 0 || samples_.cols() == 0 || targets_.cols() == 0 || targets_.rows() != samples_.rows() ||
-        samples_.rows() > INT32_MAX) {
+    if (samples_.rows() == 0 || samples_.cols() == 0 || targets_.cols() == 0 ||
+        targets_.rows() != samples_.rows() || samples_.rows() > INT32_MAX) {
       throw shape_error(
           fmt::format("grnn: expected 1 to 2^31 - 1 samples with targets for each, and got {} x {} "
                       "with {} x {}.",

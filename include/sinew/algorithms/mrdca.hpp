@@ -58,7 +58,7 @@ inline void choose_medoids(const dissimilarities& d, mrdca_state& s) {
 inline void weigh_views(const dissimilarities& d, mrdca_state& s) {
   const auto member = expand_dims<2>(iota(s.medoids.rows()).as_column() == s.labels);
   const matrix<float> spread =
- d.ranks().all_reduce(sum<1>(where(member, to_medoids(d, s.medoids), 0))) * d.scales();
+      d.ranks().all_reduce(sum<1>(where(member, to_medoids(d, s.medoids), 0))) * d.scales();
   const auto free = spread > 0;
   // The logarithm of L_kj S_kj: the same in every free view, and such that the product is 1.
   const auto level = sum<1>(where(free, log(spread), -log(s.weights))) / count<1>(free);

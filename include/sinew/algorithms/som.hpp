@@ -76,7 +76,8 @@ class som {
   void train_batch(const matrix<float>& observations, std::int64_t epochs,
                    const communicator& ranks = {}) {
     if (epochs < 1) throw error(fmt::format("som::train_batch: cannot run {} epochs.", epochs));
-    for (std::int64_t epoch = 0; epoch < epochs; ++epoch) train_epoch(observations, epoch, epochs, ranks);
+    for (std::int64_t epoch = 0; epoch < epochs; ++epoch)
+      train_epoch(observations, epoch, epochs, ranks);
   }
 
   /// One epoch, counted from 0, of a batch run of `epochs`: each unit becomes the h-weighted mean
@@ -93,7 +94,8 @@ class som {
     matrix<float> sums(map_.rows(), features() + 1);
     scatter_add(sums, found.winner,
                 concatenate<1>(observations, full<float>(1, observations.rows(), 1)));
-    sums = smoothed(ranks.all_reduce(sums), std::min(1 / std::pow(radius * diagonal(), 2), greatest_sharpness));
+    sums = smoothed(ranks.all_reduce(sums),
+                    std::min(1 / std::pow(radius * diagonal(), 2), greatest_sharpness));
     const auto weight = slice<1>(sums, features(), features() + 1);
     map_ = where(weight > least_weight, slice<1>(sums, 0, features()) / weight, map_);
     return found;

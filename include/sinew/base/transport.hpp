@@ -10,7 +10,8 @@
 
 namespace sinew::detail {
 
-/// Merges whole records of `from` into those of `into`. It must give the same bits either way round.
+/// Merges whole records of `from` into those of `into`. It must give the same bits either way
+/// round.
 using record_merger = std::function<void(const void* from, void* into, std::size_t records)>;
 
 /// Each operation takes a `call`, which says in words what it is. It throws on every rank unless

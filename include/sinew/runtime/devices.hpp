@@ -37,12 +37,13 @@ struct device_info {
 /// The device that new containers live on. Opens the default one if none is open yet.
 [[nodiscard]] device_info current_device_info();
 
-/// The most bytes that containers may hold there: its memory, or SINEW_MEMORY_LIMIT if that is less.
+/// The most bytes that containers may hold there: its memory, or SINEW_MEMORY_LIMIT if that is
+/// less.
 [[nodiscard]] std::int64_t memory_budget();
 
-/// Makes a device current wherever no `device_scope` is open, overruling SINEW_DEVICE: "gpu", "cpu",
-/// an index, or part of a name. An empty `choice` means the default. Containers that exist stay on
-/// the device they have.
+/// Makes a device current wherever no `device_scope` is open, overruling SINEW_DEVICE: "gpu",
+/// "cpu", an index, or part of a name. An empty `choice` means the default. Containers that exist
+/// stay on the device they have.
 void select_device(std::string_view choice);
 
 /// Makes a device current on this thread alone, until the end of the scope.

@@ -25,7 +25,8 @@ SINEW_INLINE void adopt_queue(cl_command_queue queue) {
       return;
     }
   }
-  detail::process().current = &detail::open_device(query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE), queue);
+  detail::process().current = &detail::open_device(
+      query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE), queue);
 }
 
 SINEW_INLINE cl_command_queue native_queue() { return detail::current_device().queue(); }

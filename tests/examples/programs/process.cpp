@@ -41,9 +41,10 @@ double outcome::number(const std::string& pointer) const { return value_at(outpu
 numbers outcome::list(const std::string& pointer) const { return value_at(output, pointer); }
 std::string outcome::text(const std::string& pointer) const { return value_at(output, pointer); }
 
-process::process(const scratch& folder, const std::string& command) : folder_(folder) {
-  const std::string line = fmt::format("cd '{}' && exec '{}'/{} >.output 2>.errors",
-                                       folder.path().string(), SINEW_PROGRAMS, command);
+process::process(const scratch& folder, const std::string& command, const std::string& launcher)
+    : folder_(folder) {
+  const std::string line = fmt::format("cd '{}' && exec {} '{}'/{} >.output 2>.errors",
+                                       folder.path().string(), launcher, SINEW_PROGRAMS, command);
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0 || (id_ = fork()) < 0) {
     throw std::runtime_error("cannot start " + command);
@@ -96,12 +97,12 @@ outcome process::wait() {
           .errors = folder_.read(".errors")};
 }
 
-outcome run(const scratch& folder, const std::string& command) {
-  return process(folder, command).finish();
+outcome run(const scratch& folder, const std::string& command, const std::string& launcher) {
+  return process(folder, command, launcher).finish();
 }
 
-outcome succeed(const scratch& folder, const std::string& command) {
-  outcome result = run(folder, command);
+outcome succeed(const scratch& folder, const std::string& command, const std::string& launcher) {
+  outcome result = run(folder, command, launcher);
   if (result.status == 0) return result;
   throw std::runtime_error(fmt::format("`{}` gave {}: {}", command, result.status, result.errors));
 }

@@ -26,8 +26,9 @@ struct outcome {
 /// A program that is running in a scratch folder.
 class process {
  public:
-  /// `command` is a line for the shell, whose first word is a bundled program.
-  process(const scratch& folder, const std::string& command);
+  /// `command` is a line for the shell, whose first word is a bundled program. A `launcher`,
+  /// such as env or mpirun with its arguments, stands before it.
+  process(const scratch& folder, const std::string& command, const std::string& launcher = "");
   ~process();
   process(const process&) = delete;
   process& operator=(const process&) = delete;
@@ -52,10 +53,11 @@ class process {
   int input_ = -1;
 };
 
-outcome run(const scratch& folder, const std::string& command);
+outcome run(const scratch& folder, const std::string& command, const std::string& launcher = "");
 
 /// Runs a command that must exit with status 0, and throws its errors if it does not.
-outcome succeed(const scratch& folder, const std::string& command);
+outcome succeed(const scratch& folder, const std::string& command,
+                const std::string& launcher = "");
 
 /// A CSV file of numbers under a header.
 struct csv {

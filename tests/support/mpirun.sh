@@ -1,0 +1,7 @@
+#!/bin/sh
+# mpirun.sh RANKS COMMAND...: Open MPI's launcher, on this machine alone, however few its cores and
+# whoever the user. A job that hangs is ended.
+ranks=$1
+shift
+exec mpirun --quiet --allow-run-as-root --oversubscribe --bind-to none --timeout 600 \
+  --mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none -n "$ranks" "$@"
