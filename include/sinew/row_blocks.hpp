@@ -128,13 +128,13 @@ class row_blocks {
   /// 0 if all the rows fit. It depends on no memory in use, so that results repeat.
   static std::int64_t fitting_block(std::int64_t rows, std::int64_t cols) {
     // A formula may rearrange a copy of its rows, and keep an index and a number or two for each.
-    // A block also has the one before it and the one after.
+    // Beside a block there is also the next.
     const std::int64_t row = cols * std::int64_t{sizeof(float)}, results = 16;
     const std::int64_t room = memory_budget() / memory_share;
     const std::int64_t one_buffer = current_device_info().max_allocation_bytes;
     if (rows <= std::min(room / (2 * row + results), one_buffer / row)) return 0;
     return std::max<std::int64_t>(
-        std::min(room / (4 * row + results), std::min(most_block_bytes, one_buffer) / row), 1);
+        std::min(room / (3 * row + results), std::min(most_block_bytes, one_buffer) / row), 1);
   }
 
   [[nodiscard]] std::size_t place_of(std::int64_t row) const {

@@ -40,12 +40,9 @@ class running_mean {
  public:
   running_mean(std::int64_t rows, std::int64_t outputs) : rows_(rows), outputs_(outputs) {}
 
-  void add(const weighted_mean<float, 2>& part) {
-    // The first block stays lazy, so that one block costs no more than its `softmax_mean`.
-    if (++blocks_ == 1) return (void)so_far_.emplace(part);
-    const weighted_mean<float, 2> earlier = blocks_ == 2 ? stored(*so_far_) : *so_far_;
-    so_far_.reset();
-    so_far_.emplace(stored(merged(earlier, stored(part))));
+  void add(const expr<float, 2>& scores, const expr<float, 2>& values) {
+    const weighted_mean<float, 2> part = mean_of(scores, values, {0, rows_});
+    so_far_.emplace(so_far_ ? stored(merged(*so_far_, part)) : part);
   }
 
   /// As from all the samples at once, so a row without weight is NaN.
@@ -69,6 +66,22 @@ class running_mean {
     return {means, top, excess};
   }
 
+  /// Only the plan knows its scratch memory, so rows that run out of it are taken in halves.
+  static weighted_mean<float, 2> mean_of(const expr<float, 2>& scores, const expr<float, 2>& values,
+                                         row_range rows) {
+    try {
+      const expr<float, 2> some = slice(scores, rows.begin, rows.end);
+      return stored(softmax_mean(rows.size() == scores.rows() ? scores : some, values));
+    } catch (const out_of_memory&) {
+      if (rows.size() < 2) throw;
+    }
+    const std::int64_t middle = rows.begin + rows.size() / 2;
+    const weighted_mean<float, 2> a = mean_of(scores, values, {rows.begin, middle});
+    const weighted_mean<float, 2> b = mean_of(scores, values, {middle, rows.end});
+    return stored({concatenate<0>(a, b), concatenate<0>(a.top(), b.top()),
+                   concatenate<0>(a.excess(), b.excess())});
+  }
+
   static weighted_mean<float, 2> merged(const weighted_mean<float, 2>& a,
                                         const weighted_mean<float, 2>& b) {
     const expr<float, 1> top = maximum(a.log_weight(), b.log_weight());
@@ -83,7 +96,7 @@ class running_mean {
     return {share(a) + share(b), top, log(total)};
   }
 
-  std::int64_t rows_, outputs_, blocks_ = 0;
+  std::int64_t rows_, outputs_;
   std::optional<weighted_mean<float, 2>> so_far_;
 };
 

@@ -161,7 +161,7 @@ class grnn {
                                               const scorer& scores) const {
     running_mean mean(queries.rows(), targets_.cols());
     const auto add = [&](std::int64_t first, const matrix<float>& x, const matrix<float>& y) {
-      mean.add(softmax_mean(scores(first, x), y));
+      mean.add(scores(first, x), y);
     };
     for_each_block(add, samples_, targets_);
     return ranks().all_reduce(mean.result());
@@ -201,12 +201,9 @@ class grnn {
     return found;
   }
 
-  /// The samples leave a third of the memory. A query takes a few copies of itself and of its sums,
-  /// and its sums again for each part that a device cuts a block of samples into.
+  /// The samples leave a third of the memory. A query takes a few copies of itself and of its sums.
   [[nodiscard]] std::int64_t fitting_queries() const {
-    const std::int64_t block = std::min(samples_.block_rows(), targets_.block_rows());
-    const std::int64_t parts = std::min<std::int64_t>(block / 128, 256);
-    const std::int64_t floats = 4 * samples_.cols() + (12 + parts) * (targets_.cols() + 1);
+    const std::int64_t floats = 4 * samples_.cols() + 12 * (targets_.cols() + 1);
     const std::int64_t own = memory_budget() / 3 / (floats * std::int64_t{sizeof(float)});
     return std::max<std::int64_t>(std::ranges::min(ranks().all_gather(own)), 1);
   }

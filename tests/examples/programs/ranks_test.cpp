@@ -43,6 +43,7 @@ struct program_run {
 // Runs it plainly, and then after `launcher`.
 outcome check_same(const scratch& folder, const program_run& program, const std::string& launcher) {
   CAPTURE(program.command, launcher);
+  for (const char* earlier : {"one", "other"}) remove_all(folder / earlier);
   const outcome one = succeed(folder, program.command + " --json --out one");
   outcome other = succeed(folder, program.command + " --json --out other", launcher);
   CHECK(other.number(program.score) == Approx(one.number(program.score)));
