@@ -7,6 +7,7 @@
 #include "sinew/algorithms/kmeans.hpp"
 #include "sinew/algorithms/mrdca.hpp"
 #include "sinew/algorithms/som.hpp"
+#include "support/process.hpp"
 
 namespace sinew::test {
 namespace {
@@ -67,6 +68,25 @@ TEST_CASE("The batch SOM on shared observations is that of one process", "[.larg
   if (!compares_for_all(shared.map())) return;
   one.train_batch(data, 3);
   CHECK(gap(shared.map(), one.map()) < 1e-6);
+}
+
+TEST_CASE("The manual's ranks see the whole of a file", "[.large][ranks]") {
+  const matrix<float> queries = table_of(1);
+  const scratch_folder folder;
+  const std::string path = folder.path() + "/table.npy";
+  save_npy(path, queries);
+  test::world();  // MPI starts once in a process, and the other tests need it afterwards.
+
+  const mpi::session job;
+  const communicator world = job.world();
+  matrix<float> own = mpi::load_own_rows<float, 2>(path, world);
+
+  vector<float> totals = world.all_reduce(own, across::sum);
+  auto nearest = world.all_reduce<1>(sqdist(queries, own), across::smallest{10});
+  kmeans_result best = kmeans(own, {.clusters = 3}, {}, world);
+  CHECK(gap(totals.as_row(), sum<0>(queries).as_row()) < 1e-4);
+  CHECK(to_vector(nearest.indices) == to_vector(smallest<1>(sqdist(queries, queries), 10).indices));
+  CHECK(best.inertia == Approx(kmeans(queries, {.clusters = 3}).inertia));
 }
 
 TEST_CASE("A rank's memory falls with the number of ranks", "[.large][ranks]") {

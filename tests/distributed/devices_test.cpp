@@ -1,5 +1,6 @@
 #include <chrono>
 #include <future>
+#include <thread>
 
 #include "distributed/gate.hpp"
 #include "support/process.hpp"
@@ -31,6 +32,16 @@ TEST_CASE("Scopes and threads choose devices, and containers are copied between 
                                          ContainsSubstring("device 0 (") &&
                                          ContainsSubstring("copy_to_device"));
   CHECK(to_vector(copy_to_device(second + second, "0")) == std::vector{2, 4, 6});
+
+  const vector<int>& here = first;
+  for (const device_info& each : devices()) fmt::print("{}: {}\n", each.index, each.name);
+  vector<int> there = copy_to_device(here, 1);
+  std::jthread worker([&] {
+    const device_scope scope(1);
+    there += there;
+  });
+  worker.join();
+  CHECK(to_vector(there) == std::vector{2, 4, 6});
 
   // While one thread waits for device 0, another computes on device 1.
   std::future<std::vector<int>> held_up, free;

@@ -85,4 +85,22 @@ TEST_CASE("k-means on streamed points is that on whole ones") {
   CHECK(blocks.run.iterations == whole.run.iterations);
 }
 
+TEST_CASE("The manual's blocks find each point nearest itself") {
+  const matrix<float> queries = table_of(1);
+  std::vector<float> values = to_vector(queries);
+  const std::int64_t cols = 3;
+  const communicator world;
+
+  const row_blocks points(cols, std::move(values), world);
+  kmeans_fit best = kmeans(points, {.clusters = 3});
+
+  running_argmin<1> nearest(queries.rows());
+  for_each_block([&](std::int64_t first,
+                     const matrix<float>& block) { nearest.add(first, sqdist(queries, block)); },
+                 points);
+  nearest.merge(world);
+  CHECK(best.run.converged);
+  CHECK(to_vector(nearest.indices) == to_vector(iota(table_rows)));
+}
+
 }  // namespace sinew::test
