@@ -75,7 +75,7 @@ TEST_CASE("scatter_add sums repeated indices, with the same bits each time") {
   // Each column has its own scale, which must not cost the other its digits.
   const auto real = [](int i, int column) { return (1 + i % 13) * (column == 0 ? 0.1 : 1e20); };
   const auto whole = [](int i, int column) { return i % 5 + column; };
-  for (const std::size_t count : {300U, 20'000U}) {
+  for (const std::size_t count : {250U, 20'000U}) {
     check_sums<float>(count, 3e-7, real);
     check_sums<double>(count, 1e-15, real);
     check_sums<std::int16_t>(count, 0, whole);
@@ -93,6 +93,14 @@ TEST_CASE("scatter_add is right where very many terms meet in a small table") {
   scatter_add(sums, index, index + 0.25);
   CHECK(to_vector(counts) == std::vector<int>{1, 40'002, 80'003, 120'004, 160'005});
   CHECK(to_vector(sums) == std::vector<float>{10'000, 50'000, 90'000, 130'000, 170'000});
+}
+
+TEST_CASE("scatter_add of a few hundred rows has kernels of an ordinary length") {
+  matrix<float> x(256, 16);
+  const matrix<float> values(512, 16);
+  const vector<int> index(512);
+  const std::string plan = explain([&] { scatter_add(x, index, values); });
+  CHECK(std::ranges::count(plan, '\n') < 3000);
 }
 
 TEST_CASE("scatter_add keeps infinities and NaN where they fall") {

@@ -85,6 +85,13 @@ expr<T, 2> floating_sums(const expr<T, 2>& start, const row_indices& index,
                start + where(top == not_finite, endless, ldexp(total, top - room)));
 }
 
+/// Whether comparing every two indices, for each column, is cheaper than atomics. Far more pairs
+/// would be tiled, and a tile that scatters takes a CPU's compiler minutes.
+inline bool pairs_are_few(std::int64_t count, std::int64_t width) {
+  constexpr std::int64_t most_pairs = 1 << 17;
+  return count <= most_paired_indices && width <= most_pairs / (count * count);
+}
+
 }  // namespace detail
 
 /// Adds `e` to the rows `index` of `x`, once for each time that a row is named. `e` broadcasts to
@@ -113,7 +120,7 @@ void scatter_add(tensor<T, Extents...>& x, Index&& index, E&& e) {
         } else {
           detail::assign_part(x.target(), table()[rows].to_node(), values, detail::write_mode::add);
         }
-      } else if (count <= detail::most_paired_indices) {
+      } else if (detail::pairs_are_few(count, width)) {
         table()[rows] += sum<1>(where(expand_dims<2>(rows.as_column() == rows), values, T()));
       } else if constexpr (std::is_integral_v<T>) {
         table() = detail::integer_sums<int>(table(), rows, values);
