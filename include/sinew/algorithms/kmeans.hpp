@@ -140,7 +140,7 @@ inline kmeans_fit kmeans(const row_blocks& points, const kmeans_options& options
 template <matrix_like Points>
 kmeans_result kmeans(const Points& points, const kmeans_options& options,
                      const start_observer& observe = {}, const communicator& ranks = {}) {
-  const matrix<float> own = points;
+  const matrix<float>& own = points;
   const kmeans_fit best = kmeans(row_blocks(own, ranks), options, observe);
   return {best, nearest_centers(own, best.centers)};
 }
