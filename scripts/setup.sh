@@ -40,7 +40,7 @@ install_build_packages_and() {
   local library=(g++ make cmake ocl-icd-opencl-dev libclblast-dev libfmt-dev)
   local programs=(libcli11-dev libcsv-dev libexif-dev libstb-dev libutf8proc-dev nlohmann-json3-dev
     zlib1g-dev)
-  local server=(libasio-dev libcpp-httplib-dev libprotobuf-dev protobuf-compiler pkgconf)
+  local server=(libasio-dev libcpp-httplib-dev libprotobuf-dev protobuf-compiler pkg-config)
   install_missing "${library[@]}" "${programs[@]}" "${server[@]}" "$@"
 }
 

@@ -28,6 +28,7 @@ TOKEN = "0123456789abcdef+/="
 PATIENCE = 180
 
 os.environ.pop("UBISOM_TOKEN", None)
+os.environ.setdefault("TSAN_OPTIONS", f"suppressions={Path(__file__).with_name('tsan.supp')}")
 
 
 def floats(values):
