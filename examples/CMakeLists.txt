@@ -7,6 +7,8 @@ function(sinew_program name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE sinew_app)
+  # A program's own code only records expressions, so optimising it further only slows the build.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
 sinew_program(grnn)

@@ -13,7 +13,7 @@ headers() {
   flags+=(-std=c++20 -Iinclude -Icl -Wall -Wextra -Wconversion -Werror -fsyntax-only)
   for compiler in g++ clang++; do
     "$compiler" "${flags[@]}" -include sinew/sinew.hpp -x c++ /dev/null
-    find include -name '*.hpp' | xargs -P "$jobs" -I {} \
+    find include -name '*.hpp' -print0 | xargs -0 -P "$jobs" -I {} \
       "$compiler" "${flags[@]}" -DSINEW_SEPARATE_COMPILATION -include {} -x c++ /dev/null
   done
 }

@@ -1,4 +1,4 @@
-// error: deleted
+// error: no match for 'operator='
 #include "sinew/sinew.hpp"
 
 using namespace sinew;

@@ -16,14 +16,15 @@ sinew_add_test(packaging.command_line COMMAND sh -c
      -lOpenCL -lclblast -lfmt -o \"$3\" && \"$3\""
   sh ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} ${CMAKE_CURRENT_BINARY_DIR}/app)
 
-add_consumer_test(add_subdirectory sinew::sinew sinew::sinew -DSINEW_SOURCE=${PROJECT_SOURCE_DIR})
-
-# This one gets what is committed.
+# FetchContent gets what is committed, and then calls add_subdirectory.
 if(EXISTS ${PROJECT_SOURCE_DIR}/.git)
   execute_process(COMMAND git rev-parse HEAD WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                   OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE)
-  add_consumer_test(fetch_content sinew::compiled sinew::compiled
+  add_consumer_test(fetch_content sinew::compiled sinew::sinew
                     -DSINEW_SOURCE=file://${PROJECT_SOURCE_DIR} -DSINEW_COMMIT=${commit})
+else()
+  add_consumer_test(add_subdirectory sinew::compiled sinew::sinew
+                    -DSINEW_SOURCE=${PROJECT_SOURCE_DIR})
 endif()
 
 find_program(SINEW_DPKG dpkg-deb)

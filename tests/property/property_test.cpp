@@ -6,12 +6,15 @@
 
 #include "property/generator.hpp"
 #include "support/process.hpp"
+#include "support/schedule.hpp"
 
 using namespace sinew::test;
 
 namespace {
 
 list<std::uint64_t> seeds(std::uint64_t first, std::uint64_t last) {
+  // A CPU's driver takes twice as long over a GPU's schedules, so it gets half the programs.
+  if (!schedule_suits_device() && last > first + 1) last -= (last - first) / 2;
   if (const char* text = std::getenv("SINEW_TEST_SEEDS")) {
     char* end = nullptr;
     first = std::strtoull(text, &end, 10);

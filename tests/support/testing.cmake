@@ -34,6 +34,10 @@ function(sinew_add_test name)
     list(APPEND environment SINEW_SCHEDULE=${test_SCHEDULE})
   endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+  # The longest start first, so that none of them runs alone at the end.
+  if(name MATCHES "^(programs|algorithms|property\\.[cg]|server|distributed)")
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
 endfunction()
 
 # sinew_add_oclgrind_tests(NAME TARGET): runs the cases tagged [oclgrind] again in that simulator,
