@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
 #include <sinew/sinew.hpp>
 
@@ -57,6 +58,17 @@ TEST_CASE("of equal indices the last one wins", "[oclgrind]") {
     x[vector<int>(index)] = reshape(iota<int>(2 * std::ssize(index)), count, 2);
     CHECK(to_vector(x) == expected);
   }
+}
+
+TEST_CASE("a scatter of several hundred rows has a short kernel") {
+  matrix<int> x(256, 16);
+  const vector<int> index = iota<int>(512) % 256;
+  const matrix<int> rows = reshape(iota<int>(512 * 16), 512, 16);
+  REQUIRE(std::ranges::count(explain([&] { x[index] = rows; }), '\n') < 1000);
+  x[index] = rows;
+  std::vector<int> last(4096);
+  std::iota(last.begin(), last.end(), 4096);
+  CHECK((to_vector(x) == last));
 }
 
 TEST_CASE("a scatter may go along any axis, and may read its own target") {

@@ -85,8 +85,7 @@ expr<T, 2> floating_sums(const expr<T, 2>& start, const row_indices& index,
                start + where(top == not_finite, endless, ldexp(total, top - room)));
 }
 
-/// Whether comparing every two indices, for each column, is cheaper than atomics. Far more pairs
-/// would be tiled, and a tile that scatters takes a CPU's compiler minutes.
+/// Whether comparing every two indices, for each column, is cheaper than atomics.
 inline bool pairs_are_few(std::int64_t count, std::int64_t width) {
   constexpr std::int64_t most_pairs = 1 << 17;
   return count <= most_paired_indices && width <= most_pairs / (count * count);

@@ -79,7 +79,13 @@ inline list<kernel_ir> tiled_kernels(planning& context, terms grid, phase work) 
     shape = tile_shape::find(work, grid);
     if (!shape || shape->turning.count() > 1) return {};
   } else {
-    if (!vectors.applies()) return {};
+    // Each lane of each copy would need a store of its own, which takes the driver minutes to
+    // build.
+    const bool scatters_rows =
+        grid.count() > 1 && std::ranges::any_of(work.stores, [](const store& each) {
+          return !loads_under({each.position}).empty();
+        });
+    if (!vectors.applies() || scatters_rows) return {};
     for (const stage& each : vectors.pack(context, work))
       kernels.append(kernels_of_phase(context, each));
   }
