@@ -67,7 +67,8 @@ struct axis_schedule {
   int lanes = 1;
   int lane_stride = 1;  ///< the step in local id from one lane to the next
   int vector = 1;
-  bool exact = false;    ///< the extent is written into the source
+  bool fetches_ahead = false;  ///< a turn asks the cache for the vectors of the next
+  bool exact = false;          ///< the extent is written into the source
   bool once = false;     ///< one tile covers the axis or the chunk, so there is no serial loop
   bool peel = false;     ///< whole tiles run unmasked, and a second loop takes the rest
   bool aligned = false;  ///< the extent is a multiple of `vector`

@@ -210,6 +210,9 @@ class reduce_scheduler {
     if (large_ && !ranks_) {
       const std::int64_t vectors = divide_up(extent_of(fast), column.vector);
       column.unroll = even_share(vectors, tuning::cpu_column_vectors);
+      // A strip of a wide matrix jumps from row to row, which the hardware does not foresee.
+      if (column.unroll < vectors && traits_.is_cpu && traits_.orders_groups)
+        choice_.of_inner(path_.back()).fetches_ahead = true;
     }
     chunk_for_cpu(choice_, nests_.operations, traits_);
   }

@@ -67,9 +67,9 @@ inline constexpr int ranking_waves = 4;
 inline constexpr int cpu_vector = 16;
 /// Independent vectors in flight: enough to hide the latency of an addition.
 inline constexpr int cpu_unroll = 4;
-/// Vectors of neighbouring columns that one pass down the rows takes. Shorter runs than half a
-/// page end before the prefetcher has started.
-inline constexpr std::int64_t cpu_column_vectors = 32;
+/// Vectors of neighbouring columns that one pass down the rows takes. Runs shorter than a page
+/// reached half the speed, and longer ones only lengthened the build.
+inline constexpr std::int64_t cpu_column_vectors = 64;
 /// Chunks for each core, so that a slow core holds up little.
 inline constexpr std::int64_t chunks_per_core = 8;
 /// A smaller chunk costs more to hand to a core than to compute.
