@@ -82,6 +82,19 @@ TEST_CASE("ties go to the lowest index however the work is split") {
   CHECK(argmax(v).value() == 0);
 }
 
+TEST_CASE("the NaN of an empty array's variance acts like any other") {
+  const vector<float> none;
+  const matrix<float> no_columns(3, 0);
+  together([&](auto& expect) {
+    expect(maximum(variance(none), -2), {not_a_number});
+    expect(maximum(sum(none) / sum(none), -2), {not_a_number});
+    expect(largest(variance<1>(no_columns) - argmax(variance<1>(no_columns)), 3).indices,
+           {0, 1, 2});
+  });
+  // Only NVIDIA's compiler gets those wrong, and only where it can fold the division.
+  CHECK(explain(maximum(variance(none), -2)).find("0.0f / 0.0f") == std::string::npos);
+}
+
 TEST_CASE("empty arrays") {
   const vector<float> none;
   const matrix<float> no_rows(0, 2);

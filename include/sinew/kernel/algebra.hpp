@@ -64,6 +64,20 @@ inline term decide(operation op, const terms& x) {
   return x[0]->type == element_type::index ? decide_by_range(op, x[0], x[1]) : term();
 }
 
+/// Whether the source would hold `value` as a literal.
+inline bool is_literal(term value) {
+  if (value->kind == term_kind::cast) return is_literal(value->operands[0]);
+  return value->kind == term_kind::constant ||
+         (is_index_constant(value) && value->amounts.back().fixed);
+}
+
+/// A zero that reaches the kernel as an argument, so that the driver cannot fold it.
+inline term hidden_zero(term_pool& pool, element_type type) {
+  return pool.intern({.kind = term_kind::cast,
+                      .type = type,
+                      .operands = {index_constant(pool, amount(0, false))}});
+}
+
 /// `op` of operands that already have the types it works in.
 inline term apply(operation op, terms operands) {
   const element_type type = operands.back()->type;
@@ -78,6 +92,11 @@ inline term apply(operation op, terms operands) {
     op = strict ? operation::logical_and : operation::logical_or;
   }
   if (const term known = decide(op, operands)) return known;
+  // On NVIDIA, what is computed from a literal 0 / 0 does not treat it as NaN.
+  if (op == operation::divide && is_floating(type) && std::ranges::all_of(operands, is_literal)) {
+    for (term& each : operands)
+      each = apply(operation::subtract, {each, hidden_zero(*each->pool, type)});
+  }
   term_data result{.kind = term_kind::apply,
                    .type = gives_bool(op) ? element_type::boolean : type,
                    .width = widest(operands),
