@@ -20,20 +20,20 @@ std::vector<int> random_indices(std::size_t count, int extent) {
 
 /// Adds `term(i, column)` to row `index[i]` of ones, on the device and on the host.
 template <class T, class Term>
-void check_sums(std::size_t count, double tolerance, Term term) {
+void check_sums(std::size_t count, std::size_t width, double tolerance, Term term) {
   constexpr int rows = 37;
   const std::vector<int> index = random_indices(count, rows);
-  matrix<T> values(count, 2);
+  matrix<T> values(count, width);
   values.fill(term);
-  std::vector<long double> expected(2 * rows, 1);
-  for (std::size_t i = 0; i < 2 * count; ++i) {
-    const int row = index[i / 2];
+  std::vector<long double> expected(width * rows, 1);
+  for (std::size_t i = 0; i < width * count; ++i) {
+    const int row = index[i / width];
     if (row >= 0 && row < rows)
-      expected[static_cast<std::size_t>(2 * row) + i % 2] +=
-          static_cast<T>(term(static_cast<int>(i / 2), static_cast<int>(i % 2)));
+      expected[static_cast<std::size_t>(row) * width + i % width] +=
+          static_cast<T>(term(static_cast<int>(i / width), static_cast<int>(i % width)));
   }
   const auto run = [&] {
-    matrix<T> x = full<T>(1, rows, 2);
+    matrix<T> x = full<T>(1, rows, width);
     scatter_add(x, vector<int>(index), values);
     return to_vector(x);
   };
@@ -88,10 +88,17 @@ TEST_CASE("scatter_add sums repeated indices, with the same bits each time") {
   const auto real = [](int i, int column) { return (1 + i % 13) * (column == 0 ? 0.1 : 1e20); };
   const auto whole = [](int i, int column) { return i % 5 + column; };
   for (const std::size_t count : {250U, 20'000U}) {
-    check_sums<float>(count, 3e-7, real);
-    check_sums<double>(count, 1e-15, real);
-    check_sums<std::int16_t>(count, 0, whole);
-    check_sums<std::int64_t>(count, 0, whole);
+    check_sums<float>(count, 2, 3e-7, real);
+    check_sums<double>(count, 2, 1e-15, real);
+    check_sums<std::int16_t>(count, 2, 0, whole);
+    check_sums<std::int64_t>(count, 2, 0, whole);
+  }
+}
+
+TEST_CASE("scatter_add of wide rows is right in every column") {
+  for (const std::size_t width : {33U, 70U}) {
+    check_sums<float>(3000, width, 3e-7, [](int i, int column) { return 0.1 * (i % 13 + column); });
+    check_sums<int>(3000, width, 0, [](int i, int column) { return i % 5 - column; });
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sinew/plan/collapse.hpp"
+#include "sinew/plan/own_columns.hpp"
 #include "sinew/plan/split.hpp"
 #include "sinew/plan/tile_cpu.hpp"
 #include "sinew/plan/tile_gpu.hpp"
@@ -121,7 +122,8 @@ inline list<kernel_ir> kernels_of_phase(planning& context, stage made) {
   if (list<kernel_ir> tiled = tiled_kernels(context, made.grid, made.work); !tiled.empty())
     return tiled;
   fill_lanes(made.grid, made.work, context.traits);
-  const schedule_choice choice = choose_schedule(made.work, made.grid, period, context.traits);
+  schedule_choice choice = choose_schedule(made.work, made.grid, period, context.traits);
+  own_columns(choice, made.work, made.grid, context.traits);
   const bool reduces =
       std::ranges::any_of(made.work.roots(), [](term each) { return each->reduces; });
   made.work.inner = choice.inner;

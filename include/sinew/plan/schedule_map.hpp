@@ -118,6 +118,15 @@ inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& n
   spread_over_grid(choice, group);
 }
 
+/// Gives `plan` at most `wanted` groups.
+inline void cut_into_chunks(axis_schedule& plan, std::int64_t wanted) {
+  plan.once = false;
+  plan.chunk = divide_up(plan.tiles(), wanted);
+  // A last vector that moves back must stay within its own chunk.
+  const auto left_over = [&] { return extent_of(plan.axis) % (plan.chunk * plan.tile()); };
+  while (plan.chunk < plan.tiles() && left_over() > 0 && left_over() < plan.vector) ++plan.chunk;
+}
+
 /// Gives each work-item one contiguous part of the grid, and the cores several parts each.
 inline void chunk_for_cpu(schedule_choice& choice, std::int64_t operations,
                           const device_traits& traits) {
@@ -125,14 +134,7 @@ inline void chunk_for_cpu(schedule_choice& choice, std::int64_t operations,
                                                  traits.compute_units * tuning::chunks_per_core);
   for (axis_schedule& plan : choice.grid) {
     if (plan.exact) continue;
-    plan.once = false;
-    plan.chunk = divide_up(plan.tiles(), wanted);
-    // A last vector that moves back must stay within its own chunk.
-    while (plan.chunk < plan.tiles() &&
-           extent_of(plan.axis) % (plan.chunk * plan.tile()) % plan.vector != 0 &&
-           extent_of(plan.axis) % (plan.chunk * plan.tile()) < plan.vector) {
-      ++plan.chunk;
-    }
+    cut_into_chunks(plan, wanted);
     wanted = divide_up(wanted, plan.groups());
   }
 }

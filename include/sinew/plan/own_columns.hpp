@@ -1,0 +1,52 @@
+// Scatters without atomics: on a CPU, each core keeps to its own columns of the target.
+#pragma once
+
+#include "sinew/plan/schedule_map.hpp"
+#include "sinew/plan/stage.hpp"
+
+namespace sinew::detail {
+
+/// Whether two points that differ along the last axis of `grid` never store to one element.
+inline bool columns_stay_apart(const store& write, const terms& grid) {
+  const term column = grid.back();
+  const term row = add_scaled(write.position, column, -1);
+  const auto whole_rows = [&](amount each) { return each.value % extent_of(column) == 0; };
+  const linear steps(row);
+  // The old value must be loaded anew in every turn, so its position may miss no axis.
+  return write.axes.empty() && write.position->levels == levels_of(grid) &&
+         (row->levels & column->levels) == 0 && whole_rows(steps.constant) &&
+         std::ranges::all_of(steps.coefficients, whole_rows);
+}
+
+/// Where it is safe and pays, shares out only the last axis of the grid, and turns the atomic
+/// stores of `work` into plain ones.
+inline void own_columns(schedule_choice& choice, phase& work, const terms& grid,
+                        const device_traits& traits) {
+  const auto atomic = [](const store& each) { return each.mode != store_mode::plain; };
+  if (traits.gpu_schedules || choice.parts > 1 || grid.count() < 2 ||
+      std::ranges::none_of(work.stores, atomic))
+    return;
+  axis_schedule& columns = choice.grid.back();
+  const bool pays =
+      columns.vector > 1 && columns.tiles() * tuning::atomic_cost >= traits.compute_units;
+  const bool in_turn = std::ranges::all_of(choice.grid, [&](const axis_schedule& plan) {
+    return &plan == &columns || (plan.tile() == 1 && !plan.exact);
+  });
+  const bool apart = std::ranges::all_of(work.stores, [&](const store& each) {
+    return !atomic(each) || columns_stay_apart(each, grid);
+  });
+  if (!pays || !in_turn || !apart) return;
+
+  const std::int64_t cores = std::min<std::int64_t>(choice.groups(), traits.compute_units);
+  for (axis_schedule& plan : choice.grid) cut_into_chunks(plan, &plan == &columns ? cores : 1);
+  for (store& each : work.stores) {
+    if (!atomic(each)) continue;
+    const term old = load(each.array, each.value->type, each.position);
+    each.value = each.mode == store_mode::atomic_add   ? old + each.value
+                 : each.mode == store_mode::atomic_max ? greater_of(old, each.value)
+                                                       : lesser(old, each.value);
+    each.mode = store_mode::plain;
+  }
+}
+
+}  // namespace sinew::detail
