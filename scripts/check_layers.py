@@ -24,6 +24,8 @@ ALLOWED = {
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:"([^"]+)"|<(sinew/[^>]+)>)')
 OPENCL_CALL = re.compile(r"\bcl[A-Z]\w+\s*\(")
 INTERNAL_NAME = re.compile(r"\bdetail::(\w+)")
+# A function or a class, outside any other.
+DECLARATION = re.compile(r"\S[^({]*?\b(\w+) ?[({]")
 
 
 def folder_of(header: str) -> str:
@@ -68,9 +70,9 @@ def faults(path: Path, algorithm_names: set[str]) -> Iterator[str]:
 
 def main() -> int:
     paths = [Path(argument) for argument in sys.argv[1:]]
-    # An algorithm may have internals of its own. It declares them, so it also names them bare.
-    algorithms = " ".join(" ".join(code_of(path)) for path in paths if "algorithms" in path.parts)
-    algorithm_names = set(re.findall(r"(?<!::)\b\w+", algorithms))
+    # An algorithm may have internals of its own.
+    lines = [line for path in paths if "algorithms" in path.parts for line in code_of(path)]
+    algorithm_names = {match[1] for line in lines if (match := DECLARATION.match(line))}
 
     found = [fault for path in paths for fault in faults(path, algorithm_names)]
     for fault in found:

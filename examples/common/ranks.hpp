@@ -10,7 +10,7 @@
 
 #include "common/scaling.hpp"
 #include "common/table/table.hpp"
-#include "sinew/communicator.hpp"
+#include "sinew/row_shares.hpp"
 
 namespace app {
 

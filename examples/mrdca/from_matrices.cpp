@@ -24,7 +24,9 @@ constexpr std::size_t most_landmarks = 64;
 class matrix_stack {
  public:
   matrix_stack(std::size_t count, const table_options& options, sinew::communicator ranks)
-      : count_(count), options_(options), ranks_(std::move(ranks)) {}
+      : count_(count), options_(options), ranks_(std::move(ranks)) {
+    options_.needs_every_row = true;
+  }
 
   void add(const std::filesystem::path& path) {
     require_shareable(path, ranks_);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "common/input_error.hpp"
-#include "common/table/scanned_table.hpp"
 #include "common/text.hpp"
 #include "ubisom-server/limits.hpp"
 
@@ -27,13 +26,9 @@ columns stated_columns(const map_settings& given, columns usual, summary& result
   }
   table_options options = given.table;
   options.features = usual.names;
-  column_statistics statistics(features);
-  const scanned_table reference(
-      given.range_from, options,
-      [&](const table_schema&, const row_batch& rows) { statistics.add(rows.values); }, 0);
-  for (const std::string& warning : reference.schema().warnings) results.warn(warning);
-  return {reference.schema().feature_names(),
-          scaling(given.scale.value_or(scale_kind::minmax), statistics)};
+  auto [names, scale] =
+      reference_scaling(given, given.scale.value_or(scale_kind::minmax), options, results);
+  return {std::move(names), std::move(scale)};
 }
 
 void check_served_size(const sinew::ubisom_options& options, std::int64_t features) {

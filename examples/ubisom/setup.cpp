@@ -4,7 +4,6 @@
 
 #include "common/input_error.hpp"
 #include "common/input_file.hpp"
-#include "common/table/scanned_table.hpp"
 #include "common/text.hpp"
 
 namespace app {
@@ -37,12 +36,7 @@ std::optional<scaling> stated_scaling(const train_arguments& given, scale_kind k
   }
   table_options options = given.table;
   options.features = schema.feature_names();
-  column_statistics statistics(features);
-  const scanned_table reference(
-      given.range_from, options,
-      [&](const table_schema&, const row_batch& rows) { statistics.add(rows.values); }, 0);
-  for (const std::string& warning : reference.schema().warnings) results.warn(warning);
-  return scaling(kind, statistics);
+  return reference_scaling(given, kind, options, results).second;
 }
 
 }  // namespace

@@ -20,6 +20,7 @@
 
 #include "sinew/communicator.hpp"
 #include "sinew/npy.hpp"
+#include "sinew/row_shares.hpp"
 
 namespace sinew {
 namespace detail {

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "sinew/communicator.hpp"
+#include "sinew/row_shares.hpp"
 #include "sinew/sinew.hpp"
 
 namespace sinew {

@@ -22,8 +22,9 @@ class running_argmin : public ranking<ndarray<float, Rank>, ndarray<std::int64_t
 
   void add(std::int64_t first, const expr<float, Rank + 1>& scores) {
     fuse([&] {
-      const ndarray<float, Rank> least = min<-1>(scores);
-      this->indices = where(least < this->values, first + argmin<-1>(scores), this->indices);
+      const auto numbers = fmin(scores, std::numeric_limits<float>::infinity());
+      const ndarray<float, Rank> least = min<-1>(numbers);
+      this->indices = where(least < this->values, first + argmin<-1>(numbers), this->indices);
       this->values = fmin(this->values, least);
     });
   }
@@ -82,6 +83,7 @@ class running_mean {
                    concatenate<0>(a.excess(), b.excess())});
   }
 
+  /// Blocks merge here, on the device. Ranks merge on the host, by `merge_means`.
   static weighted_mean<float, 2> merged(const weighted_mean<float, 2>& a,
                                         const weighted_mean<float, 2>& b) {
     const expr<float, 1> top = maximum(a.log_weight(), b.log_weight());

@@ -33,6 +33,11 @@ TEST_CASE("Scopes and threads choose devices, and containers are copied between 
                                          ContainsSubstring("copy_to_device"));
   CHECK(to_vector(copy_to_device(second + second, "0")) == std::vector{2, 4, 6});
 
+  second.fill([](int i) { return i; });
+  CHECK(device_of(second).index == 1);
+  CHECK(device_of(second.assign(std::vector{7, 8, 9})).index == 1);
+  CHECK(device_of(second.fill(0)).index == 1);
+
   const vector<int>& here = first;
   for (const device_info& each : devices()) fmt::print("{}: {}\n", each.index, each.name);
   vector<int> there = copy_to_device(here, 1);

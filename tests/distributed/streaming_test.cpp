@@ -103,4 +103,11 @@ TEST_CASE("The manual's blocks find each point nearest itself") {
   CHECK(to_vector(nearest.indices) == to_vector(iota(table_rows)));
 }
 
+TEST_CASE("a NaN does not hide its block from running_argmin") {
+  running_argmin<0> least;
+  least.add(10, vector<float>{5, std::numeric_limits<float>::quiet_NaN(), 1});
+  CHECK(least.indices.value() == 12);
+  CHECK(least.values.value() == 1);
+}
+
 }  // namespace sinew::test

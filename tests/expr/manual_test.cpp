@@ -44,6 +44,15 @@ TEST_CASE("the README's loop moves the nearest centre") {
   CHECK(to_vector(centres) == floats{1, 0, 100, 99});
 }
 
+TEST_CASE("the README's expression is one kernel") {
+  const matrix<float> m{{1, 2, 3, 4}, {0, 0, 0, 0}};
+  const vector<float> x{1, 1, 1, 1};
+  const auto before = profiler::number_launches();
+  vector<float> y = sum<1>(square(m - x));
+  CHECK(profiler::number_launches() - before == 1);
+  CHECK(to_vector(y) == floats{14, 4});
+}
+
 TEST_CASE("the tutorial's expressions") {
   vector<float> a{1, 2, 3};
   vector<float> b{10, 20, 30};

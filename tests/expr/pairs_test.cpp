@@ -42,3 +42,8 @@ TEST_CASE("softmax_mean works in double, on several columns, and in a loop") {
   loop(2, [&] { values = softmax_mean(scores, values); });
   CHECK(to_vector(values) == std::vector<double>{1.5, 15, 2, 20});
 }
+
+TEST_CASE("sqdist of integers is taken in 64 bits") {
+  CHECK(to_vector(sqdist(matrix<int>{{50'000, 0}}, matrix<int>{{0, 0}})) ==
+        std::vector<std::int64_t>{2'500'000'000});
+}

@@ -13,6 +13,8 @@ TEST_CASE("iota, full and linspace") {
     expect(linspace<float>(1, 2, 5), {1, 1.25F, 1.5F, 1.75F, 2});
     expect(linspace<float>(3, 9, 1), {3});
     expect(linspace<int>(0, 30, 4), {0, 10, 20, 30});
+    expect(linspace<int>(5, -6, 4), {5, 1, -3, -6});
+    expect(linspace<std::int64_t>(0, 16'777'217, 3), {0, 8'388'608, 16'777'217});
     expect(linspace<double>(0.1, 0.7, 38)[37], {0.7});
   });
   CHECK_THROWS_AS(iota(-1), shape_error);

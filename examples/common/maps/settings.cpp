@@ -8,6 +8,7 @@
 #include "common/input_error.hpp"
 #include "common/maps/ubisom_model.hpp"
 #include "common/options.hpp"
+#include "common/table/scanned_table.hpp"
 #include "common/text.hpp"
 
 namespace app {
@@ -54,6 +55,18 @@ void check_scaling(const scaling_arguments& given) {
   if (!given.range_from.empty() && given.scale == scale_kind::none) {
     throw input_error("--range-from has no use with --scale none.");
   }
+}
+
+std::pair<std::vector<std::string>, scaling> reference_scaling(const scaling_arguments& given,
+                                                               scale_kind kind,
+                                                               const table_options& table,
+                                                               summary& results) {
+  column_statistics statistics(table.features.size());
+  const scanned_table reference(
+      given.range_from, table,
+      [&](const table_schema&, const row_batch& rows) { statistics.add(rows.values); }, 0);
+  for (const std::string& warning : reference.schema().warnings) results.warn(warning);
+  return {reference.schema().feature_names(), scaling(kind, statistics)};
 }
 
 std::pair<double, double> parse_schedule(const std::string& text) {

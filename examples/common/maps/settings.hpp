@@ -6,10 +6,13 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "common/command.hpp"
 #include "common/report/heat_map.hpp"
 #include "common/scaling.hpp"
+#include "common/summary.hpp"
+#include "common/table/table.hpp"
 
 namespace app {
 
@@ -32,6 +35,12 @@ void add_scaling_options(command& to, scaling_arguments& given, scale_kind defau
 
 /// Throws `input_error` if they contradict each other.
 void check_scaling(const scaling_arguments& given);
+
+/// Scans --range-from for the features of `table`, and gives their names there and their scaling.
+std::pair<std::vector<std::string>, scaling> reference_scaling(const scaling_arguments& given,
+                                                               scale_kind kind,
+                                                               const table_options& table,
+                                                               summary& results);
 
 /// The "I,F" of --rate or --radius.
 std::pair<double, double> parse_schedule(const std::string& text);

@@ -27,6 +27,7 @@ row_batch row_reader::read(std::int64_t limit) {
 }
 
 void row_reader::skip(const std::string& gap) {
+  if (needs_every_row_) throw input_error(gap);
   if (!skip_incomplete_) throw input_error(gap + " --skip-incomplete drops such rows.");
   if (skipped_++ == 0) first_gap_ = gap;
 }

@@ -20,6 +20,7 @@ struct table_options {
   std::string encoding = "UTF-8";
   std::int64_t skip_lines = 0;
   bool skip_incomplete = false;
+  bool needs_every_row = false;  ///< So no message suggests --skip-incomplete.
 
   /// For rows that must not be held back: a pipe that falls silent ends the sample that guesses
   /// are made from, and any batch that has a row.

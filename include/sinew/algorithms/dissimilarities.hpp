@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "sinew/communicator.hpp"
+#include "sinew/row_shares.hpp"
 #include "sinew/sinew.hpp"
 
 namespace sinew {

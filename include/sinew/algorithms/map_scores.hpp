@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "sinew/communicator.hpp"
+#include "sinew/row_shares.hpp"
 #include "sinew/sinew.hpp"
 
 namespace sinew {

@@ -38,7 +38,7 @@ class som {
       options_.final_radius = std::min(options_.initial_radius, 1 / diagonal());
   }
 
-  /// A whole online run: one step for each row of `stream`.
+  /// A whole online run: one step for each row of `stream`, which must be finite.
   map_projection train_online(const matrix<float>& stream) {
     return train_online(stream, 0, stream.rows());
   }

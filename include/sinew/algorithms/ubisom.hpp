@@ -90,7 +90,8 @@ class ubisom {
     state_.faults = vector<std::int64_t>(options.window);
   }
 
-  /// Takes one step for each row of `batch`. Batches of any size give the same map.
+  /// Takes one step for each row of `batch`, which must be finite. Batches of any size give the
+  /// same map.
   ubisom_trace train(const matrix<float>& batch) { return train(batch, batch.rows()); }
 
   /// The same for the first `count` rows, leaving the rest of the trace 0. Each new length of batch

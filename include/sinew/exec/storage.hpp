@@ -19,7 +19,9 @@ class storage;
 using storage_ref = std::shared_ptr<storage>;
 
 [[nodiscard]] storage_ref zeroed_storage(std::size_t bytes);
-[[nodiscard]] storage_ref uploaded_storage(const void* data, std::size_t bytes);
+/// On the device of `beside`, or else on the current one.
+[[nodiscard]] storage_ref uploaded_storage(const void* data, std::size_t bytes,
+                                           const storage* beside = nullptr);
 /// Holds a value on the host, and uploads it only if a kernel wants it.
 [[nodiscard]] storage_ref deferred_storage(const void* data, std::size_t bytes);
 [[nodiscard]] storage_ref borrowed_storage(cl_mem memory, std::size_t bytes);

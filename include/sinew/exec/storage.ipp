@@ -104,9 +104,10 @@ SINEW_INLINE storage_ref zeroed_storage(std::size_t bytes) {
   return std::make_shared<storage>(on, std::move(memory));
 }
 
-SINEW_INLINE storage_ref uploaded_storage(const void* data, std::size_t bytes) {
+SINEW_INLINE storage_ref uploaded_storage(const void* data, std::size_t bytes,
+                                          const storage* beside) {
   if (bytes == 0) return {};
-  device& on = current_device();
+  device& on = beside != nullptr ? beside->owner() : current_device();
   buffer memory = on.allocate(bytes);
   on.upload(memory, 0, data, bytes);
   return std::make_shared<storage>(on, std::move(memory));

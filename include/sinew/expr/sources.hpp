@@ -61,11 +61,21 @@ auto full(Value&& value, N... extents) {
 /// `n` evenly spaced values, the first `from` and the last `to`.
 template <element T = float>
 auto linspace(double from, double to, std::int64_t n) {
-  using real = detail::floating_t<T>;
-  const double step = n > 1 ? (to - from) / static_cast<double>(n - 1) : 0;
-  // Each half counts from its own end, so both ends are exact.
-  return cast<T>(where(iota(n) < (n + 1) / 2, fma(iota<real>(n), step, from),
-                       fma(cast<real>(iota(n) - (n - 1)), step, to)));
+  if constexpr (std::is_floating_point_v<T>) {
+    const double step = n > 1 ? (to - from) / static_cast<double>(n - 1) : 0;
+    // Each half counts from its own end, so both ends are exact.
+    return where(iota(n) < (n + 1) / 2, fma(iota<T>(n), step, from),
+                 fma(cast<T>(iota(n) - (n - 1)), step, to));
+  } else {
+    const auto low = detail::converted<std::int64_t>(std::min(from, to));
+    const auto high = detail::converted<std::int64_t>(std::max(from, to));
+    const auto span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
+    const std::int64_t gaps = std::max<std::int64_t>(n - 1, 1);
+    const auto whole = static_cast<std::int64_t>(span / static_cast<std::uint64_t>(gaps));
+    const auto part = static_cast<std::int64_t>(span % static_cast<std::uint64_t>(gaps));
+    const auto steps = abs(iota(n) - (from <= to ? 0 : gaps));
+    return cast<T>(low + steps * whole + steps * part / gaps);
+  }
 }
 
 /// A seed for a stream that is independent of `seed`'s and of those for other values of `t`.

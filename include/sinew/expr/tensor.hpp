@@ -144,7 +144,7 @@ class tensor
                        upload(detail::shape_of(*this), range)));
   }
 
-  // What the library's own headers need.
+  // The rest serves the library's own headers, and is no part of the interface.
   tensor(detail::from_storage /*tag*/, const detail::extents& shape, detail::storage_ref data)
       : tensor::array_interface(shape), data_(std::move(data)) {
     if (detail::open_region != nullptr) detail::declare_in_region(target());
@@ -222,7 +222,7 @@ class tensor
   }
 
   template <class Range>
-  static detail::storage_ref upload(const detail::extents& shape, const Range& range) {
+  detail::storage_ref upload(const detail::extents& shape, const Range& range) const {
     const std::int64_t size = std::ranges::ssize(range);
     if (size != detail::product(shape.view())) {
       detail::refuse_shapes("tensor", "a range of length {1} cannot fill the shape {0}.",
@@ -230,12 +230,12 @@ class tensor
     }
     if constexpr (std::ranges::contiguous_range<Range> &&
                   std::is_same_v<std::ranges::range_value_t<Range>, T>) {
-      return detail::uploaded_storage(std::ranges::data(range), bytes(shape));
+      return detail::uploaded_storage(std::ranges::data(range), bytes(shape), data_.get());
     } else {
       const auto values = detail::host_array<T>(size);
       std::ranges::transform(range, values.get(),
                              detail::converted<T, std::ranges::range_value_t<Range>>);
-      return detail::uploaded_storage(values.get(), bytes(shape));
+      return detail::uploaded_storage(values.get(), bytes(shape), data_.get());
     }
   }
 

@@ -47,7 +47,8 @@ enum class library_call : std::int8_t {
 /// What a `range` reads outside its source.
 enum class border_kind : std::uint8_t { none, constant, clamp, wrap };
 
-/// How a `write` combines with what is there, and with other writes to the same place.
+/// How a `write` combines with what is there, and with other writes to the same place. In a kernel,
+/// all but the first are atomic.
 enum class write_mode : std::uint8_t { assign, add, maximum, minimum };
 
 /// Up to this many scattered indices are compared in pairs, which needs no memory and no atomics.

@@ -27,7 +27,7 @@ struct instruction {
   terms x{};
   int array = 0;
   int width = 1;
-  store_mode mode = store_mode::plain;
+  write_mode mode = write_mode::assign;
   bool tail_mask = false;  ///< a vector condition holds in every lane if it does in the first
   list<instruction> body{};
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "sinew/graph/node_kind.hpp"
 #include "sinew/kernel/index.hpp"
 
 namespace sinew::detail {
@@ -31,8 +32,6 @@ inline int add_array(array_table& arrays, element_type type, std::int64_t size,
   return arrays.count() - 1;
 }
 
-enum class store_mode : std::uint8_t { plain, atomic_add, atomic_max, atomic_min };
-
 /// `array[position] = value` where `condition` holds, at every point of the grid and of `axes`.
 struct store {
   int array = 0;
@@ -40,7 +39,7 @@ struct store {
   term position;
   term value;
   term condition;
-  store_mode mode = store_mode::plain;
+  write_mode mode = write_mode::assign;
 };
 
 /// A term that a group computes once into local memory, for all of its lanes to read.

@@ -181,7 +181,7 @@ class phase_lowering {
   /// Stores that fill an aligned vector under one condition become one.
   void join_neighbours(list<instruction>& stores) const {
     for (instruction& first : stores) {
-      if (first.width > 1 || first.mode != store_mode::plain) continue;
+      if (first.width > 1 || first.mode != write_mode::assign) continue;
       const int width = state_.neighbours(first.array, first.x[0]);
       if (width == 1 || linear(first.x[0]).constant.value % width != 0) continue;
       list<instruction*> parts;
@@ -226,7 +226,7 @@ class phase_lowering {
     const term condition = bind(formula.condition);
     const auto [first, step] = first_and_step(position);
     const term value = bind(formula.value);
-    const bool contiguous = step == 1 && formula.mode == store_mode::plain;
+    const bool contiguous = step == 1 && formula.mode == write_mode::assign;
     const int width = widest({position, value, condition, mask});
     return {.kind = instruction_kind::store,
             .x = {contiguous ? first : widened(position, width), value, condition & mask},

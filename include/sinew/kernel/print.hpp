@@ -13,6 +13,7 @@ struct printed_kernel {
   list<parameter> parameters;
   std::int64_t local_bytes = 0;
   bool uses_double = false;
+  bool uses_int64_atomics = false;
 };
 
 class printer {
@@ -36,6 +37,7 @@ class printer {
       if (local) result.local_bytes += divide_up(array.size * bytes_of(array.type), 64) * 64;
     }
     result.uses_double = names_.uses_double();
+    result.uses_int64_atomics = wide_atomics_;
     // Contraction would round one formula in two ways, depending on the code around it.
     result.source = "#pragma OPENCL FP_CONTRACT OFF\n";
     if (result.uses_double) result.source += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
@@ -162,9 +164,9 @@ class printer {
     const std::string value =
         names_.lane(s.x[1], lane) + (type == element_type::boolean ? " != 0" : "");
     const std::string array = names_.array(s.array);
-    if (s.mode == store_mode::plain) return fmt::format("{}[{}] = {};", array, at, value);
+    if (s.mode == write_mode::assign) return fmt::format("{}[{}] = {};", array, at, value);
     wide_atomics_ |= bytes_of(type) == 8;
-    const bool adds = s.mode == store_mode::atomic_add, raises = s.mode == store_mode::atomic_max;
+    const bool adds = s.mode == write_mode::add, raises = s.mode == write_mode::maximum;
     // An extreme soon stops changing, and a read costs far less than an atomic.
     const std::string test =
         adds || !peeks_ ? ""

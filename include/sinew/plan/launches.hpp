@@ -82,6 +82,11 @@ class launch_planner {
           "this device has no double precision. Use float, or choose another device with "
           "SINEW_DEVICE.");
     }
+    if (made.kernel.uses_int64_atomics && !context_.traits.has_int64_atomics) {
+      throw device_error(
+          "this device has no 64-bit atomics, which this scatter needs. Scatter 32-bit integers, "
+          "or choose another device with SINEW_DEVICE.");
+    }
     return made;
   }
 

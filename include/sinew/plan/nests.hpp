@@ -58,7 +58,7 @@ class nest_analysis {
       nests.push_back({axes, {}});
       accesses.push_back({each.array, each.position, axes, true});
       operations += points_of(axes);
-      atomic |= each.mode != store_mode::plain;
+      atomic |= each.mode != write_mode::assign;
       for (const term root : {each.position, each.value, each.condition}) visit(root, axes);
     }
   }

@@ -25,7 +25,7 @@ inline bool can_overwrite(const stage& in, const store& written, int array) {
       seen[each] |= state;
       if (each->kind == term_kind::load && each->value == array) {
         const bool same_place = each->operands[0] == written.position &&
-                                is_true(written.condition) && written.mode == store_mode::plain;
+                                is_true(written.condition) && written.mode == write_mode::assign;
         const bool in_step = same_place && !repeated && reader.axes == written.axes;
         const bool ordered = early || last || in_step;
         safe &= ordered && (shared == 0 || same_place);

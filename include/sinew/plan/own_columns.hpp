@@ -22,7 +22,7 @@ inline bool columns_stay_apart(const store& write, const terms& grid) {
 /// stores of `work` into plain ones.
 inline void own_columns(schedule_choice& choice, phase& work, const terms& grid,
                         const device_traits& traits) {
-  const auto atomic = [](const store& each) { return each.mode != store_mode::plain; };
+  const auto atomic = [](const store& each) { return each.mode != write_mode::assign; };
   if (traits.gpu_schedules || choice.parts > 1 || grid.count() < 2 ||
       std::ranges::none_of(work.stores, atomic))
     return;
@@ -42,10 +42,10 @@ inline void own_columns(schedule_choice& choice, phase& work, const terms& grid,
   for (store& each : work.stores) {
     if (!atomic(each)) continue;
     const term old = load(each.array, each.value->type, each.position);
-    each.value = each.mode == store_mode::atomic_add   ? old + each.value
-                 : each.mode == store_mode::atomic_max ? greater_of(old, each.value)
-                                                       : lesser(old, each.value);
-    each.mode = store_mode::plain;
+    each.value = each.mode == write_mode::add       ? old + each.value
+                 : each.mode == write_mode::maximum ? greater_of(old, each.value)
+                                                    : lesser(old, each.value);
+    each.mode = write_mode::assign;
   }
 }
 

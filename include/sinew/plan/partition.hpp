@@ -83,7 +83,7 @@ class partition {
       if (value.operands.count() > 3) valid = valid & formulas_.element(value.operands[3], index);
       job.work.stores.push_back({array_of_[id], job.grid, position,
                                  formulas_.element(value.operands[2], index), valid,
-                                 static_cast<store_mode>(value.parameters[0])});
+                                 static_cast<write_mode>(value.parameters[0])});
       const bool fresh = graph_[value.operands[0]].is(node_kind::undefined);
       if (!fresh) job.takeovers.push_back({array_of_[id], array_of_[value.operands[0]]});
     } else if (value.is(node_kind::stop)) {

@@ -86,7 +86,7 @@ class per_element_builder {
       for (const store& each : work.stores) {
         const bool varies = (levels_of({each.value, each.condition}) & element_->levels) != 0;
         plain &=
-            each.mode == store_mode::plain && (context_.arrays[each.array].size > 1 || !varies);
+            each.mode == write_mode::assign && (context_.arrays[each.array].size > 1 || !varies);
       }
     });
     return plain;

@@ -171,7 +171,7 @@ class resident_builder {
     bool movable = context_.arrays[array].space == memory_space::global;
     for_each_phase(steps_, [&](const phase& work) {
       for (const store& each : work.stores)
-        movable &= each.array != array || each.mode == store_mode::plain;
+        movable &= each.array != array || each.mode == write_mode::assign;
     });
     return movable;
   }

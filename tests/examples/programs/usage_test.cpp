@@ -112,4 +112,11 @@ TEST_CASE("Bad usage and bad input exit with 2, name the cause and write nothing
   CHECK_FALSE(exists(folder / (command.substr(0, command.find(' ')) + "-out")));
 }
 
+TEST_CASE("a gap in a matrix does not suggest a flag that matrices refuse") {
+  const scratch folder;
+  folder.write("gap.csv", "0,1\n?,0\n");
+  CHECK_THAT(run(folder, "mrdca -k 1 --matrices gap.csv").errors,
+             ContainsSubstring("line 2") && !ContainsSubstring("--skip-incomplete"));
+}
+
 }  // namespace app::test
