@@ -23,8 +23,8 @@ constexpr std::size_t most_landmarks = 64;
 // take.
 class matrix_stack {
  public:
-  matrix_stack(std::size_t count, const table_options& options, sinew::communicator ranks)
-      : count_(count), options_(options), ranks_(std::move(ranks)) {
+  matrix_stack(std::size_t count, table_options options, sinew::communicator ranks)
+      : count_(count), options_(std::move(options)), ranks_(std::move(ranks)) {
     options_.needs_every_row = true;
   }
 
@@ -95,7 +95,7 @@ class matrix_stack {
   }
 
   std::size_t count_;
-  const table_options& options_;
+  table_options options_;
   sinew::communicator ranks_;
 };
 
