@@ -220,7 +220,7 @@ inline term pick(const terms& sources, const list<amount>& lanes) {
 inline term lanes_of(term vector, int first, int count) {
   list<amount> lanes;
   for (int i = 0; i < count; ++i) lanes.push_back(first + i);
-  return pick({vector}, std::move(lanes));
+  return pick({vector}, lanes);
 }
 
 /// `original` with other operands, simplified again.

@@ -109,6 +109,13 @@ class nest_analysis {
     });
   }
 
+  /// Whether no store jumps along `along`.
+  [[nodiscard]] bool stores_follow(term along) const {
+    return std::ranges::all_of(accesses, [&](const access& each) {
+      return !each.writes || stride_along(each.position, along) <= 1;
+    });
+  }
+
   static bool is_aligned(const access& each, term along, int width) {
     return linear(each.position).coefficient_of(along) == 1 &&
            linear(add_scaled(each.position, along, -1)).divisor() % width == 0;

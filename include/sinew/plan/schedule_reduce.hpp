@@ -207,9 +207,14 @@ class reduce_scheduler {
       return;
     }
     column.vector = tuning::cpu_vector;
-    if (large_ && !ranks_) {
+    // Each lane of each copy of a scattered store would be a statement of its own.
+    if (large_ && !ranks_ && nests_.stores_follow(fast)) {
       const std::int64_t vectors = divide_up(extent_of(fast), column.vector);
-      column.unroll = even_share(vectors, tuning::cpu_column_vectors);
+      const std::int64_t cost =
+          std::max<std::int64_t>(1, nests_.operations / (length_ * points_of(grid_)));
+      column.unroll = even_share(
+          vectors, std::clamp<std::int64_t>(tuning::cpu_column_operations / cost,
+                                            tuning::cpu_unroll, tuning::cpu_column_vectors));
       // A strip of a wide matrix jumps from row to row, which the hardware does not foresee.
       if (column.unroll < vectors && traits_.is_cpu && traits_.orders_groups)
         choice_.of_inner(path_.back()).fetches_ahead = true;

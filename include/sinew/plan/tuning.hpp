@@ -70,6 +70,8 @@ inline constexpr int cpu_unroll = 4;
 /// Vectors of neighbouring columns that one pass down the rows takes. Runs shorter than a page
 /// reached half the speed, and longer ones only lengthened the build.
 inline constexpr std::int64_t cpu_column_vectors = 64;
+/// Their operations in all. A longer formula is bound by arithmetic, and takes fewer.
+inline constexpr std::int64_t cpu_column_operations = 256;
 /// One core with plain vectors is taken to keep up with this many that make atomics.
 inline constexpr std::int64_t atomic_cost = 8;
 /// Chunks for each core, so that a slow core holds up little.
