@@ -178,11 +178,14 @@ class printer {
                        array, at, value);
   }
 
-  std::string store_vector(const instruction& s) {
-    std::string value = names_(s.x[1], s.width);
-    if (s.x[1]->type == element_type::boolean) {
-      value = fmt::format("convert_uchar{}(-{})", s.width, value);
-    }
+  std::string stored_vector(const instruction& s) {
+    const std::string value = names_(s.x[1], s.width);
+    return s.x[1]->type == element_type::boolean
+               ? fmt::format("convert_uchar{}(-{})", s.width, value)
+               : value;
+  }
+
+  std::string store_vector(const instruction& s, const std::string& value) {
     const std::string target = expression_.aligned_vector(s.array, s.x[0], s.width, true);
     if (!target.empty()) return fmt::format("{} = {};", target, value);
     return fmt::format("vstore{}({}, 0, {} + {});", s.width, value, names_.array(s.array),
@@ -198,19 +201,23 @@ class printer {
     const bool whole = s.x[0]->width < s.width && !kernel_.arrays[s.array].between_groups &&
                        (condition->width == 1 || s.tail_mask);
     if (whole) {
-      const std::string guard = when(0);
-      line(indent, guard + store_vector(s));
+      const std::string value = stored_vector(s);
+      // No one else writes a work-item's own array, so the masked lanes can be stored as they were.
+      if (condition->width > 1 && kernel_.arrays[s.array].space == memory_space::registers) {
+        const std::string mask =
+            names_.type(integer_type(bytes_of(kernel_.arrays[s.array].type), true), s.width);
+        return line(indent,
+                    store_vector(s, fmt::format("select(vload{}(0, {} + {}), {}, convert_{}({}))",
+                                                s.width, names_.array(s.array), names_(s.x[0]),
+                                                value, mask, names_(condition))));
+      }
+      line(indent, when(0) + store_vector(s, value));
       if (condition->width == 1) return;
       // The last vector of an axis: a loop keeps this rare path short.
-      const std::string type = names_.stored_type(s.x[1]->type);
-      const std::string value = names_(s.x[1], s.width);
       line(indent, "else {");
-      line(indent, fmt::format("  {} values[{}];", type, s.width));
+      line(indent, fmt::format("  {} values[{}];", names_.stored_type(s.x[1]->type), s.width));
       line(indent, fmt::format("  int wanted[{}];", s.width));
-      line(indent,
-           s.x[1]->type == element_type::boolean
-               ? fmt::format("  vstore{0}(convert_uchar{0}(-{1}), 0, values);", s.width, value)
-               : fmt::format("  vstore{}({}, 0, values);", s.width, value));
+      line(indent, fmt::format("  vstore{}({}, 0, values);", s.width, value));
       line(indent, fmt::format("  vstore{}({}, 0, wanted);", s.width, names_(condition)));
       line(indent,
            fmt::format("  for (int k = {}; k >= 0 && wanted[k]; --k) {}[{} + k] = values[k];",

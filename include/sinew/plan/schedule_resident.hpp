@@ -75,7 +75,10 @@ class resident_scheduler {
     for (const term axis : wanted) {
       if (!refused.contains(axis)) work.inner.push_back(unrolled(axis));
     }
-    for (const term axis : refused) work.inner.push_back({.axis = axis, .exact = exact_});
+    for (const term axis : refused) {
+      work.inner.push_back({.axis = axis, .exact = exact_});
+      if (!gpu_) work.inner.back().chain = 2 * tuning::sum_block;
+    }
     finish_reductions(work.inner, analysis);
   }
 
