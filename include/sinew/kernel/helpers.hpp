@@ -49,6 +49,10 @@ inline constexpr std::array device_helpers{device_helper{
 #include "sinew/straight_math.cl"
                                            },
                                            device_helper{
+                                               {"unaligned_$T"},
+#include "sinew/unaligned.cl"
+                                           },
+                                           device_helper{
                                                {"FETCH_AHEAD"},
 #include "sinew/fetch_ahead.cl"
                                            },

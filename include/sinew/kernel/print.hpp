@@ -186,7 +186,7 @@ class printer {
   }
 
   std::string store_vector(const instruction& s, const std::string& value) {
-    const std::string target = expression_.aligned_vector(s.array, s.x[0], s.width, true);
+    const std::string target = expression_.whole_vector(s.array, s.x[0], s.width, true);
     if (!target.empty()) return fmt::format("{} = {};", target, value);
     return fmt::format("vstore{}({}, 0, {} + {});", s.width, value, names_.array(s.array),
                        names_(s.x[0]));
@@ -207,8 +207,8 @@ class printer {
         const std::string mask =
             names_.type(integer_type(bytes_of(kernel_.arrays[s.array].type), true), s.width);
         return line(indent,
-                    store_vector(s, fmt::format("select(vload{}(0, {} + {}), {}, convert_{}({}))",
-                                                s.width, names_.array(s.array), names_(s.x[0]),
+                    store_vector(s, fmt::format("select({}, {}, convert_{}({}))",
+                                                expression_.load_vector(s.array, s.x[0], s.width),
                                                 value, mask, names_(condition))));
       }
       line(indent, when(0) + store_vector(s, value));

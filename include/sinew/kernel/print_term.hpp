@@ -52,17 +52,27 @@ class term_printer {
     }
   }
 
-  /// The pointer to a whole vector at `position`, where the device wants aligned accesses and
-  /// this one is; else nothing.
-  std::string aligned_vector(int array, term position, int width, bool writes) {
+  /// The whole vector at `position`, where a pointer can reach it; else nothing.
+  std::string whole_vector(int array, term position, int width, bool writes) {
     const array_info& info = arrays_[array];
-    if (traits_.is_cpu || info.space == memory_space::registers ||
-        linear(position).divisor() % width != 0) {
-      return "";
-    }
-    return fmt::format("*({}{} {}*)({} + {})", writes ? "" : "const ",
-                       info.space == memory_space::local ? "local" : "global",
-                       names_.stored_type(info.type, width), names_.array(array), names_(position));
+    const bool own = info.space == memory_space::registers;
+    if (!traits_.is_cpu && (own || linear(position).divisor() % width != 0)) return "";
+    const element_type type = info.type == element_type::boolean ? element_type::u8 : info.type;
+    const std::string pointer =
+        fmt::format("({}{} {}*)({} + {})", writes ? "" : "const ",
+                    own                                 ? "private"
+                    : info.space == memory_space::local ? "local"
+                                                        : "global",
+                    expand(traits_.is_cpu ? "unaligned_$T" : "$T", type, width, {}),
+                    names_.array(array), names_(position));
+    return traits_.is_cpu ? '(' + pointer + ")->lanes" : '*' + pointer;
+  }
+
+  std::string load_vector(int array, term position, int width) {
+    const std::string whole = whole_vector(array, position, width, false);
+    return !whole.empty()
+               ? whole
+               : fmt::format("vload{}(0, {} + {})", width, names_.array(array), names_(position));
   }
 
  private:
@@ -221,9 +231,7 @@ class term_printer {
     if (value->width == 1) {
       text = fmt::format("{}[{}]", name, names_(position));
     } else if (position->width == 1 && !arrays_[array].between_groups) {
-      text = aligned_vector(array, position, value->width, false);
-      if (text.empty())
-        text = fmt::format("vload{}(0, {} + {})", value->width, name, names_(position));
+      text = load_vector(array, position, value->width);
     } else {
       for (int lane = 0; lane < value->width; ++lane) {
         const std::string offset = position->width == 1 ? fmt::format(" + {}", lane) : "";
