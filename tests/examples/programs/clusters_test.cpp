@@ -39,6 +39,18 @@ TEST_CASE("kmeans writes labels, and centers in the data's units") {
         Approx(20 * 3 / 373.0 + 10 * 12 / 4583.0));
 }
 
+TEST_CASE("a label that is spelt in two ways gets a warning") {
+  const scratch folder;
+  const std::string command = GENERATE("kmeans data.csv -k 2", "perceptron train data.csv");
+  const auto errors = [&](const std::string& first, const std::string& second) {
+    folder.write("data.csv", "x,y,class\n0,0," + first + "\n9,9," + second + "\n");
+    return succeed(folder, command).errors;
+  };
+  CHECK_THAT(errors("Oak", "oak"), ContainsSubstring(R"("Oak" and "oak" count as two)"));
+  CHECK_THAT(errors("oak", "oak."), ContainsSubstring("count as two"));
+  CHECK_THAT(errors("A", "a"), !ContainsSubstring("count as two"));
+}
+
 TEST_CASE("mrdca gives the same clusters from a table and from its matrices") {
   const scratch folder;
   folder.write("data.csv", two_groups);
