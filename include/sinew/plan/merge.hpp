@@ -60,28 +60,10 @@ inline bool keeps_device_busy(const stage& joined) {
   return true;
 }
 
-/// Whether a CPU computes `first` in vectors alone, but inside `second` would call an inexact
-/// function for one row at a time, which costs as much as a whole vector.
-inline bool loses_vectors(const stage& first, const stage& second, const device_traits& traits) {
-  const std::int64_t rows = points_of(first.grid);
-  if (traits.gpu_schedules || rows < tiny_size / 2 * traits.compute_units ||
-      points_of(second.grid) < rows * tuning::cpu_vector)
-    return false;
-  const terms all = all_under(first.work.roots());
-  const auto long_reduction = [](term each) {
-    return each->kind == term_kind::reduce && points_of(axes_of(each)) > small_extent;
-  };
-  const auto inexact = [](term each) {
-    return each->kind == term_kind::apply && row_of(each->op).rule == type_rule::inexact;
-  };
-  return std::ranges::none_of(all, long_reduction) && std::ranges::any_of(all, inexact);
-}
-
 /// `first` and `second` as one phase, if that is right and no slower.
 inline std::optional<stage> merged(const planning& context, const stage& first, stage second) {
   if (first.kind != stage_kind::phase || first.work.on_demand() || second.work.on_demand())
     return {};
-  if (loses_vectors(first, second, context.traits)) return {};
   for (const takeover& each : second.takeovers) {
     if (first.writes.contains(each.from)) return {};
   }
