@@ -204,8 +204,8 @@ class printer {
       const std::string value = stored_vector(s);
       // No one else writes a work-item's own array, so the masked lanes can be stored as they were.
       if (condition->width > 1 && kernel_.arrays[s.array].space == memory_space::registers) {
-        const std::string mask =
-            names_.type(integer_type(bytes_of(kernel_.arrays[s.array].type), true), s.width);
+        const auto bytes = static_cast<std::size_t>(bytes_of(kernel_.arrays[s.array].type));
+        const std::string mask = names_.type(integer_type(bytes, true), s.width);
         return line(indent,
                     store_vector(s, fmt::format("select({}, {}, convert_{}({}))",
                                                 expression_.load_vector(s.array, s.x[0], s.width),
