@@ -94,13 +94,28 @@ TEST_CASE("a transfer past the end of a buffer is refused") {
   CHECK_THROWS_AS(current_device().zero(memory, 9), error);
 }
 
-TEST_CASE("zero reaches past 4 GiB", "[.large]") {
-  const buffer memory = current_device().allocate((std::size_t{1} << 32) + 17);
-  char last = 1;
-  current_device().upload(memory, memory.size() - 1, &last, 1);
-  current_device().zero(memory, memory.size());
-  current_device().download(memory, memory.size() - 1, &last, 1);
-  CHECK(last == 0);
+TEST_CASE("transfers, zero and copy reach past 2^32 bytes and words", "[.large]") {
+  const std::size_t bytes = GENERATE((std::size_t{1} << 32) + 17, (std::size_t{1} << 34) + 16);
+  if (bytes > static_cast<std::size_t>(current_device_info().max_allocation_bytes)) {
+    WARN("Skipped: the device has no buffer of " << bytes << " bytes");
+    return;
+  }
+  auto& runtime = current_device();
+  const buffer from = runtime.allocate(bytes), to = runtime.allocate(bytes);
+  // Offsets that lost their high bits would make the ends one place.
+  const std::array places{bytes % (std::size_t{1} << 32) - 1, bytes / 2, bytes - 1};
+  const auto marks = [&](const buffer& memory) {
+    std::string found(places.size(), '?');
+    for (std::size_t i = 0; i < places.size(); ++i)
+      runtime.download(memory, places[i], &found[i], 1);
+    return found;
+  };
+  const std::string letters = "abc";
+  for (std::size_t i = 0; i < places.size(); ++i) runtime.upload(from, places[i], &letters[i], 1);
+  runtime.copy(from, to, bytes);
+  CHECK(marks(to) == letters);
+  runtime.zero(to, bytes);
+  CHECK(marks(to) == std::string(places.size(), '\0'));
 }
 
 }  // namespace

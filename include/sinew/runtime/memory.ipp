@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sinew/base/config.hpp"
 #include "sinew/runtime/device_state.hpp"
 
@@ -105,10 +107,15 @@ SINEW_INLINE void device::zero(const buffer& to, std::size_t bytes) {
   check_access(state_->pool, to, 0, bytes);
   const std::uint32_t pattern = 0;
   const std::size_t width = bytes % sizeof pattern == 0 ? sizeof pattern : 1;  // Wider is faster.
-  const auto fill = [&](cl_event* event) {
-    return clEnqueueFillBuffer(queue(), to.handle(), &pattern, width, 0, bytes, 0, nullptr, event);
-  };
-  check_status(state_->submit("memory", "zero", fill), "Zeroing a buffer");
+  // NVIDIA's driver drops the high bits of a count past 2^32, and reports success.
+  constexpr std::size_t longest = std::size_t{1} << 30;
+  for (std::size_t done = 0; done < bytes; done += longest) {
+    const auto fill = [&](cl_event* event) {
+      return clEnqueueFillBuffer(queue(), to.handle(), &pattern, width, done,
+                                 std::min(bytes - done, longest), 0, nullptr, event);
+    };
+    check_status(state_->submit("memory", "zero", fill), "Zeroing a buffer");
+  }
 }
 
 SINEW_INLINE void device::copy(const buffer& from, const buffer& to, std::size_t bytes) {
