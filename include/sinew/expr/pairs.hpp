@@ -15,12 +15,8 @@ auto sqdist(A&& a, B&& b) {
   if (a.cols() != b.cols())
     detail::refuse_shapes("sqdist", "the rows of {} and {} differ in length.", a.shape(),
                           b.shape());
-  if constexpr (std::is_integral_v<std::common_type_t<detail::value_t<A>, detail::value_t<B>>>) {
-    return sum<2>(
-        square(expand_dims<1>(cast<std::int64_t>(std::forward<A>(a))) - std::forward<B>(b)));
-  } else {
-    return sum<2>(square(expand_dims<1>(std::forward<A>(a)) - std::forward<B>(b)));
-  }
+  using total = std::common_type_t<detail::total_t<A>, detail::total_t<B>>;
+  return sum<2>(square(expand_dims<1>(cast<total>(std::forward<A>(a))) - std::forward<B>(b)));
 }
 
 /// The matrix product. A vector is a row on the left, and a column on the right.
