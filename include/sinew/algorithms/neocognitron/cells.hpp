@@ -46,7 +46,7 @@ inline ndarray<float, 3> window_profile(std::int64_t area, double fall, double g
 }
 
 /// What each cell reads: by image, the cell's row and column, the window's, and plane.
-inline auto inputs_of_cells(const cell_planes& u, const cell_window& window) {
+inline auto inputs_of_cells(const expr<float, 4>& u, const cell_window& window) {
   return permute<0, 1, 2, 4, 5, 3>(windows<1, 2>(
       pad<1, 2>(u, window.pad, window.pad, border::constant(0)), window.area, window.stride));
 }
@@ -58,14 +58,14 @@ class contrast_layer {
 
   cell_planes operator()(const expr<float, 3>& images) const {
     if (radius_ == 0) return expand_dims<3>(images);
-    const auto both = stack<1>(images, -images);
-    return permute<0, 2, 3, 1>(maximum(both - share_ * box_mean<2>(box_mean<3>(both)), 0));
+    const auto g = images - share_ * box_mean<2>(box_mean<1>(images));
+    return permute<0, 2, 3, 1>(maximum(stack<1>(g, -g), 0));
   }
 
  private:
   /// The mean of a square is that along one axis, of those along the other.
   template <int Axis>
-  [[nodiscard]] expr<float, 4> box_mean(const expr<float, 4>& planes) const {
+  [[nodiscard]] expr<float, 3> box_mean(const expr<float, 3>& planes) const {
     return mean_pool<Axis>(pad<Axis>(planes, radius_, radius_, border::clamp), 2 * radius_ + 1, 1);
   }
 
@@ -142,7 +142,8 @@ class s_layer {
   static constexpr double inhibition_fall = 0.9;
 
   [[nodiscard]] ndarray<float, 3> v_cells(const cell_planes& u) const {
-    return sqrt(sum<3, 4, 5>(square(inputs_of_cells(u, options_.window)) * c_));
+    const auto energy = expand_dims<3>(sum<3>(square(u)));
+    return sqrt(sum<3, 4, 5>(inputs_of_cells(energy, options_.window) * c_));
   }
 
   [[nodiscard]] cell_planes excitation(const cell_planes& u, const ndarray<float, 4>& a) const {
