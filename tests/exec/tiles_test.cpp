@@ -148,6 +148,15 @@ TEST_CASE("products and convolutions are tiled", "[oclgrind]") {
   check_convolution(2, 3, 19, 37, 5, 2);
 }
 
+TEST_CASE("a long product with one short side is tiled") { check_product(1301, 1031, 37); }
+
+TEST_CASE("a formula on the rows of a wide product is right, however often it is needed") {
+  const points a(1, 23, 70), b(2, 70, 531);
+  check_tiled(sum<1>(expand_dims<2>(exp(a.on_device - 1)) * b.on_device), [&](std::int64_t at) {
+    return total_of(70, [&](auto i) { return std::exp(a(at / 531, i) - 1) * b(i, at % 531); });
+  });
+}
+
 TEST_CASE("tiles of many shapes", "[.large]") {
   for (const std::int64_t features : {1, 2, 16, 17, 130, 1000}) {
     check_regression(67, 9001, features, features % 5 + 1);
@@ -162,6 +171,8 @@ TEST_CASE("tiles of many shapes", "[.large]") {
   check_product(9, 100'003, 10);
   check_product(33, 20'000, 40);
   check_product(516, 260, 772);
+  check_product(20'011, 1031, 37);
+  check_convolution(40, 2, 57, 33, 7, 2);
   check_convolution(1, 1, 70, 19, 5, 1);
   check_convolution(9, 33, 15, 54, 3, 1);
   check_convolution(1, 54, 11, 50, 11, 3);

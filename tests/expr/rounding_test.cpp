@@ -1,4 +1,5 @@
 // Operations that have a vendor's instruction on some devices, against the host's.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <sinew/sinew.hpp>
@@ -44,4 +45,28 @@ TEST_CASE("reciprocal is within one unit in the last place") {
   CHECK(wrong == 0);
   CHECK(found[0] == -INFINITY);
   CHECK(found[1] == 0);
+}
+
+TEST_CASE("exp and exp2 are right over the whole range, and the same for one element as for many") {
+  const std::vector<float> x = all_kinds();
+  // A GPU has its vendor's, which OpenCL holds to three units in the last place.
+  const double units = current_device_info().kind == "cpu" ? 1.25 : 3;
+  const auto check = [&](const auto& on_device, double (*on_host)(double)) {
+    const std::vector<float> found = to_vector(on_device(vector<float>(x)));
+    int wrong = 0;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const double exact = on_host(x[i]);
+      const auto nearest = static_cast<float>(exact);
+      const double unit = std::ldexp(1.0, std::clamp(std::ilogb(nearest), -126, 127) - 23);
+      const bool close = std::isnan(exact)     ? std::isnan(found[i])
+                         : std::isinf(nearest) ? found[i] == nearest
+                                               : std::abs(found[i] - exact) <= units * unit;
+      wrong += close ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+    for (std::size_t i = 255'000; i < 272'000; i += 1000)
+      CHECK(on_device(scalar<float>(x[i])).value() == found[i]);
+  };
+  check([](auto e) { return exp(std::move(e)); }, std::exp);
+  check([](auto e) { return exp2(std::move(e)); }, std::exp2);
 }

@@ -57,3 +57,25 @@ TEST_CASE("a large filter is right in its interior and at each kind of border") 
   check(padded(border::clamp), [](int i, int n) { return std::clamp(i, 0, n - 1); });
   check(padded(border::wrap), [](int i, int n) { return (i + n) % n; });
 }
+
+TEST_CASE("overlapping windows are added to every row once, whatever rows are left over") {
+  // Large enough for a work-item of a GPU to take several rows.
+  const std::int64_t images = current_device_info().compute_units, cols = 191;
+  const auto [rows, stride] = GENERATE(std::pair{29, 1}, std::pair{57, 2});
+  const ndarray<int, 3> in =
+      reshape(vector<int>(integers(1, 0, 1000, images * rows * cols)), images, rows, cols);
+  const std::int64_t made = (rows - 1) / stride + 1;
+  ndarray<int, 3> out = full<int>(1, images, made, cols);
+  out += cast<int>(sum<3>(windows<1>(pad<1>(in, 2, 2), 5, stride) * vector<int>{1, 2, 3, 4, 5}));
+  const std::vector<int> pixels = to_vector(in);
+  std::vector<int> expected;
+  for (std::int64_t at = 0; at < out.size(); ++at) {
+    int& total = expected.emplace_back(1);
+    for (int tap = 0; tap < 5; ++tap) {
+      const std::int64_t y = at / cols % made * stride + tap - 2;
+      if (y >= 0 && y < rows)
+        total += (tap + 1) * pixels.begin()[(at / cols / made * rows + y) * cols + at % cols];
+    }
+  }
+  CHECK((to_vector(out) == expected));
+}

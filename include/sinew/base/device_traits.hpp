@@ -5,6 +5,9 @@
 
 namespace sinew::detail {
 
+/// The lanes that an NVIDIA GPU runs in step.
+inline constexpr int warp = 32;
+
 /// Plain data, so that plans for any device can be made and tested without one.
 struct device_traits {
   /// The hardware is a CPU. Its maths functions may round differently at each vector width.

@@ -19,6 +19,7 @@ struct binding {
   int lanes = 1;
   int lane_stride = 1;
   int vector = 1;
+  bool shared = false;  ///< where `mask` is false, `index` may be another work-item's
 };
 
 /// A term whose values over `axes` lie in a local array.
@@ -188,8 +189,7 @@ class binder {
       term wanted = state_.always();
       for (const binding& each : where_.bindings) {
         const bool used = (formula->levels & each.axis->levels) != 0;
-        if (used && each.lanes > 1 && each.mask->width == 1 &&
-            &each == &where_.at(each.axis->value)) {
+        if (used && each.shared && each.mask->width == 1 && &each == &where_.at(each.axis->value)) {
           wanted = wanted & each.mask;
         }
       }

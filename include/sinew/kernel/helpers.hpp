@@ -29,6 +29,10 @@ inline constexpr std::array device_helpers{device_helper{
 #include "sinew/random.cl"
                                            },
                                            device_helper{
+                                               {"inline_exp"},
+#include "sinew/inline_exp.cl"
+                                           },
+                                           device_helper{
                                                {"quick_exp2_$T"},
 #include "sinew/quick_exp2.cl"
                                            },

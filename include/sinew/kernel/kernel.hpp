@@ -40,6 +40,8 @@ struct store {
   term value;
   term condition;
   write_mode mode = write_mode::assign;
+
+  [[nodiscard]] bool atomic() const { return mode != write_mode::assign; }
 };
 
 /// A term that a group computes once into local memory, for all of its lanes to read.
@@ -47,6 +49,7 @@ struct staging {
   term source;
   term along{};   ///< the axis on which neighbouring lanes copy neighbouring elements
   int width = 1;  ///< the elements that a lane takes at a time; it divides the extent of `along`
+  int most_across = 0;  ///< if not 0, the most of those lanes: a power of two
 };
 
 /// How an axis is split: group x serial x unrolled x lane x vector, the last varying fastest.
@@ -61,8 +64,9 @@ struct axis_schedule {
   /// If not 0, a sum runs unbroken for this many turns, however they are unrolled or nested.
   std::int64_t chain = 0;
   int unroll = 1;
-  int run = 1;      ///< this many of a lane's unrolled elements are neighbours
-  int overlap = 1;  ///< the serial turns that the driver is asked to interleave
+  int run = 1;              ///< this many of a lane's unrolled elements are neighbours
+  bool moves_back = false;  ///< a run that would pass the end stays whole, and starts earlier
+  int overlap = 1;          ///< the serial turns that the driver is asked to interleave
   int lanes = 1;
   int lane_stride = 1;  ///< the step in local id from one lane to the next
   int vector = 1;

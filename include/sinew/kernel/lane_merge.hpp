@@ -41,7 +41,6 @@ class lane_merge {
   }
 
  private:
-  static constexpr int warp = 32;
   /// The most states that a lane reads in one round. More would cost more than a second barrier.
   static constexpr int most_reads = 16;
   static constexpr int usual_reads = 8;

@@ -141,7 +141,7 @@ class reduction_lowering {
     }
     const auto body = [&](const instances& inner, const terms& now) {
       return scoped([&] {
-        if (plan.fetches_ahead && next + 1 == axes.count()) fetch_ahead(inputs, plan.axis, inner);
+        if (plan.fetches_ahead && next + 1 == axes.count()) fetch_ahead(inputs, plan, inner);
         prepare(inputs, inner, axes.part(next + 1, axes.count()));
         if (next + 1 == axes.count()) return step(axes, inner, sums, now);
         const auto rest = [&](const terms& fresh) {
@@ -153,14 +153,14 @@ class reduction_lowering {
     return sweep(state_, plan, copies, group, sums, body).run(state);
   }
 
-  /// Asks the cache for the vectors that `inputs` will load at the next step `along`.
-  void fetch_ahead(const terms& inputs, term along, const instances& copies) {
+  /// Asks the cache for the vectors that `inputs` will load in the next turn of `along`.
+  void fetch_ahead(const terms& inputs, const axis_schedule& along, const instances& copies) {
     for (const term each : all_under(inputs)) {
       if (each->kind != term_kind::load || each->reduces ||
           (each->levels & ~copies[0].levels()) != 0)
         continue;
       const linear position(each->operands[0]);
-      const int at = position.atoms.find(along);
+      const int at = position.atoms.find(along.axis);
       if (at < 0) continue;
       const term array = state_.pool().intern(
           {.kind = term_kind::address, .value = state_.arrays[each->value].home});
@@ -168,7 +168,7 @@ class reduction_lowering {
         const auto [first, step] = first_and_step(binder(state_, copy)(each->operands[0]));
         if (step != 1) continue;
         state_.code.compute(call(state_.pool(), "FETCH_AHEAD($0 + $1)", element_type::i32,
-                                 {array, first + position.coefficients[at]}));
+                                 {array, first + position.coefficients[at] * along.unroll}));
       }
     }
   }

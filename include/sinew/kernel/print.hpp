@@ -204,12 +204,12 @@ class printer {
       const std::string value = stored_vector(s);
       // No one else writes a work-item's own array, so the masked lanes can be stored as they were.
       if (condition->width > 1 && kernel_.arrays[s.array].space == memory_space::registers) {
-        const auto bytes = static_cast<std::size_t>(bytes_of(kernel_.arrays[s.array].type));
-        const std::string mask = names_.type(integer_type(bytes, true), s.width);
+        const std::string mask =
+            expression_.selector(condition, in_memory(kernel_.arrays[s.array].type));
         return line(indent,
-                    store_vector(s, fmt::format("select({}, {}, convert_{}({}))",
+                    store_vector(s, fmt::format("select({}, {}, {})",
                                                 expression_.load_vector(s.array, s.x[0], s.width),
-                                                value, mask, names_(condition))));
+                                                value, mask)));
       }
       line(indent, when(0) + store_vector(s, value));
       if (condition->width == 1) return;

@@ -57,13 +57,13 @@ class term_printer {
     const array_info& info = arrays_[array];
     const bool own = info.space == memory_space::registers;
     if (!traits_.is_cpu && (own || linear(position).divisor() % width != 0)) return "";
-    const element_type type = info.type == element_type::boolean ? element_type::u8 : info.type;
+
     const std::string pointer =
         fmt::format("({}{} {}*)({} + {})", writes ? "" : "const ",
                     own                                 ? "private"
                     : info.space == memory_space::local ? "local"
                                                         : "global",
-                    expand(traits_.is_cpu ? "unaligned_$T" : "$T", type, width, {}),
+                    expand(traits_.is_cpu ? "unaligned_$T" : "$T", in_memory(info.type), width, {}),
                     names_.array(array), names_(position));
     return traits_.is_cpu ? '(' + pointer + ")->lanes" : '*' + pointer;
   }
@@ -73,6 +73,15 @@ class term_printer {
     return !whole.empty()
                ? whole
                : fmt::format("vload{}(0, {} + {})", width, names_.array(array), names_(position));
+  }
+
+  /// `condition` with lanes as wide as those of `type`, between whose values it chooses.
+  std::string selector(term condition, element_type type) {
+    const auto bytes = static_cast<std::size_t>(bytes_of(names_.concrete(type)));
+    if (condition->width == 1 || bytes == 4 || type == element_type::boolean)
+      return names_(condition);
+    return fmt::format("convert_{}({})", names_.type(integer_type(bytes, true), condition->width),
+                       names_(condition));
   }
 
  private:
@@ -171,12 +180,16 @@ class term_printer {
     while (*row.spellings[column] == '\0') --column;
     const char* pattern = row.spellings[column];
     list<std::string> x = operand_names(value, value->width);
-    if (value->op == operation::select) x[0] = selector(value);
+    if (value->op == operation::select) x[0] = selector(value->operands[0], value->type);
     if (type == element_type::f32 && traits_.ptx_level > 0) {
       // Every width has the same bits, since a vector goes lane by lane.
       if (value->op == operation::reciprocal) return by_lanes("straight_reciprocal($0)", value);
       if (value->op == operation::quick_exp2) return by_lanes("straight_exp2($0)", value);
       if (value->op == operation::sqrt) return by_lanes("straight_sqrt($0)", value);
+    }
+    if (type == element_type::f32 && traits_.is_cpu) {
+      if (value->op == operation::exp) return spell("inline_exp_$T($0)", value);
+      if (value->op == operation::exp2) return spell("inline_exp2_$T($0)", value);
     }
     const bool inexact = row.rule == type_rule::inexact || row.rule == type_rule::power;
     if (inexact && is_floating(type) && traits_.is_cpu && value->width < full_width) {
@@ -195,16 +208,6 @@ class term_printer {
     return value->width == 1
                ? lanes
                : fmt::format("({})({})", names_.type(value->type, value->width), lanes);
-  }
-
-  std::string selector(term value) {
-    const term condition = value->operands[0];
-    const auto bytes = static_cast<std::size_t>(bytes_of(names_.concrete(value->type)));
-    if (condition->width == 1 || bytes == 4 || value->type == element_type::boolean) {
-      return names_(condition);
-    }
-    return fmt::format("convert_{}({})", names_.type(integer_type(bytes, true), value->width),
-                       names_(condition));
   }
 
   /// A CPU's maths functions round differently at each width, so they are all called at one.

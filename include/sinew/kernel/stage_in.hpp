@@ -32,11 +32,7 @@ class stage_in {
     for (const binding& each : others) spans.push_back(each.span);
     const std::int64_t width = along().span % wanted_.width == 0 ? wanted_.width : 1;
     const std::int64_t columns = along().span / width;
-    const std::int64_t across =
-        columns >= state_.group_size
-            ? state_.group_size
-            : std::max(std::gcd<std::int64_t>(columns, state_.group_size),
-                       product(spans) == 1 ? state_.group_size : std::int64_t{1});
+    const std::int64_t across = lanes_across(columns, product(spans));
     const auto below = [&](term index, std::int64_t end) {
       return is_less(index, index_constant(state_.pool(), end));
     };
@@ -73,6 +69,13 @@ class stage_in {
   [[nodiscard]] const binding& along() const {
     const auto* found = std::ranges::find(tiles_, wanted_.along, &binding::axis);
     return found == tiles_.end() ? tiles_[0] : *found;
+  }
+
+  /// The lanes that copy one of `rows` side by side. Their number divides the group's.
+  [[nodiscard]] std::int64_t lanes_across(std::int64_t columns, std::int64_t rows) const {
+    const std::int64_t group = state_.group_size;
+    if (rows == 1) return group;
+    return std::gcd(columns >= group ? group : std::gcd(columns, group), wanted_.most_across);
   }
 
   /// The turning axis is outermost, so that what a lane reads in one turn lies side by side.

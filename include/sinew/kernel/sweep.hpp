@@ -165,9 +165,15 @@ class sweep {
                  .lane_stride = plan_.lane_stride,
                  .vector = width};
     made.offset = made.index - made.origin;
+    made.shared = plan_.lanes > 1;
     if (!masked) return made;
-    // A vector that would pass the end moves back, so that its loads stay contiguous.
-    if (width == 1 || (plan_.aligned && extent_.value % width == 0)) {
+    // A vector or a run that would pass the end moves back, so that its loads stay side by side.
+    if (plan_.moves_back && width == 1) {
+      const term first = start + amount(-(copy % run));
+      made.index = lesser(first, index_constant(pool, extent_ + -run)) + amount(copy % run);
+      made.mask = ~is_less(made.index, first);
+      made.shared = true;
+    } else if (width == 1 || (plan_.aligned && extent_.value % width == 0)) {
       const term vector = divide_terms(start, width).first;
       const term vectors = index_constant(pool, extent_ / width);
       made.index = lesser(vector, vectors + amount(-1)) * width + ramp;

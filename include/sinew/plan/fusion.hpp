@@ -188,8 +188,8 @@ class fusion {
                              std::back_inserter(both));
       mine.leaves = std::move(both);
       mine.footprint = std::max(mine.footprint, leaf ? graph_[operand].size() : theirs.footprint);
-      const bool follows =
-          graph_[operand].is(node_kind::component) && graph_[operand].size() == user.size();
+      const bool follows = graph_[operand].is(node_kind::component) &&
+                           graph_[operand].size() == user.size() && !theirs.windowed;
       mine.reduces |= leaf ? follows && graph_[operand].scope == user.scope : theirs.reduces;
       mine.short_pairs &= leaf ? !follows : theirs.short_pairs;
       mine.depth = std::max(mine.depth, leaf ? 1 : theirs.depth + 1);

@@ -58,7 +58,7 @@ class nest_analysis {
       nests.push_back({axes, {}});
       accesses.push_back({each.array, each.position, axes, true});
       operations += points_of(axes);
-      atomic |= each.mode != write_mode::assign;
+      atomic |= each.atomic();
       for (const term root : {each.position, each.value, each.condition}) visit(root, axes);
     }
   }
@@ -109,6 +109,21 @@ class nest_analysis {
     });
   }
 
+  /// Whether neighbours on `along` share half or more of the windows that `inner` unrolls.
+  [[nodiscard]] bool overlaps(term along, const schedule& inner) const {
+    terms positions;
+    for (const access& each : accesses) positions.push_back(each.position);
+    return std::ranges::any_of(all_under(positions), [&](term index) {
+      const std::int64_t step =
+          index->kind == term_kind::affine ? linear(index).coefficient_of(along) : 0;
+      return step != 0 && std::ranges::any_of(inner, [&](const axis_schedule& window) {
+               const std::int64_t tap = linear(index).coefficient_of(window.axis);
+               return tap != 0 && step % tap == 0 &&
+                      2 * std::abs(step / tap) <= extent_of(window.axis);
+             });
+    });
+  }
+
   /// Whether no store jumps along `along`.
   [[nodiscard]] bool stores_follow(term along) const {
     return std::ranges::all_of(accesses, [&](const access& each) {
@@ -119,6 +134,11 @@ class nest_analysis {
   static bool is_aligned(const access& each, term along, int width) {
     return linear(each.position).coefficient_of(along) == 1 &&
            linear(add_scaled(each.position, along, -1)).divisor() % width == 0;
+  }
+
+  /// Of one term alone, in plain operations.
+  static std::int64_t cost_of(term each) {
+    return each->kind == term_kind::apply && row_of(each->op).rule == type_rule::inexact ? 10 : 1;
   }
 
   /// The different elements that an access touches, at most.
@@ -144,11 +164,8 @@ class nest_analysis {
       axes.append(axes_of(formula));
       nests.push_back({axes, formula});
     }
-    if (formula->type != element_type::index && !formula->operands.empty()) {
-      const bool costly =
-          formula->kind == term_kind::apply && row_of(formula->op).rule == type_rule::inexact;
-      operations += points_of(axes) * (costly ? 10 : 1);
-    }
+    if (formula->type != element_type::index && !formula->operands.empty())
+      operations += points_of(axes) * cost_of(formula);
     for (const term operand : formula->operands) visit(operand, axes);
   }
 

@@ -22,9 +22,8 @@ inline bool columns_stay_apart(const store& write, const terms& grid) {
 /// stores of `work` into plain ones.
 inline void own_columns(schedule_choice& choice, phase& work, const terms& grid,
                         const device_traits& traits) {
-  const auto atomic = [](const store& each) { return each.mode != write_mode::assign; };
   if (traits.gpu_schedules || choice.parts > 1 || grid.count() < 2 ||
-      std::ranges::none_of(work.stores, atomic))
+      std::ranges::none_of(work.stores, &store::atomic))
     return;
   axis_schedule& columns = choice.grid.back();
   const bool pays =
@@ -33,14 +32,14 @@ inline void own_columns(schedule_choice& choice, phase& work, const terms& grid,
     return &plan == &columns || (plan.tile() == 1 && !plan.exact);
   });
   const bool apart = std::ranges::all_of(work.stores, [&](const store& each) {
-    return !atomic(each) || columns_stay_apart(each, grid);
+    return !each.atomic() || columns_stay_apart(each, grid);
   });
   if (!pays || !in_turn || !apart) return;
 
   const std::int64_t cores = std::min<std::int64_t>(choice.groups(), traits.compute_units);
   for (axis_schedule& plan : choice.grid) cut_into_chunks(plan, &plan == &columns ? cores : 1);
   for (store& each : work.stores) {
-    if (!atomic(each)) continue;
+    if (!each.atomic()) continue;
     const term old = load(each.array, each.value->type, each.position);
     each.value = each.mode == write_mode::add       ? old + each.value
                  : each.mode == write_mode::maximum ? greater_of(old, each.value)

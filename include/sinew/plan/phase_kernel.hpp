@@ -3,6 +3,7 @@
 
 #include "sinew/plan/collapse.hpp"
 #include "sinew/plan/own_columns.hpp"
+#include "sinew/plan/row_cache.hpp"
 #include "sinew/plan/split.hpp"
 #include "sinew/plan/tile_cpu.hpp"
 #include "sinew/plan/tile_gpu.hpp"
@@ -99,7 +100,8 @@ inline list<kernel_ir> tiled_kernels(planning& context, terms grid, phase work) 
     vectors.schedule(choice, nests, traits);
   }
   work.inner = choice.inner;
-  kernels.push_back({"tile", choice.grid, choice.group_size, {{.work = work}}});
+  kernels.push_back(
+      {"tile", choice.grid, choice.group_size, row_cache(context, work, choice.grid).steps()});
   if (choice.parts == 1) return kernels;
   // A tile has too many outputs for its last group to merge, so a kernel of its own does that.
   split_phase split(context, work, grid, choice);
@@ -132,8 +134,8 @@ inline list<kernel_ir> kernels_of_phase(planning& context, stage made) {
     rewriter rule = stride_fixer();
     rewrite(made.work, rule);
   }
-  kernel_ir whole{
-      reduces ? "reduce" : "map", choice.grid, choice.group_size, {{.work = made.work}}};
+  kernel_ir whole{reduces ? "reduce" : "map", choice.grid, choice.group_size,
+                  row_cache(context, made.work, choice.grid).steps()};
   if (choice.parts == 1) return {whole};
   split_phase split(context, made.work, made.grid, choice);
   if (!split.happened()) return {whole};

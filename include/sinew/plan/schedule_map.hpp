@@ -85,6 +85,21 @@ inline void spread_over_grid(schedule_choice& choice, int group_size) {
   }
 }
 
+/// A work-item takes a few neighbouring rows of windows, and loads what they share once.
+inline void share_windows(schedule_choice& choice, const nest_analysis& nests,
+                          const axis_schedule& fast, const device_traits& traits) {
+  const std::int64_t outputs = nests.nests[0].points();
+  const std::int64_t taps = nests.heaviest().points() / outputs * fast.vector * fast.unroll;
+  const int rows = loads_per_lane(outputs / fast.vector, tuning::window_rows, traits);
+  for (axis_schedule& plan : choice.grid) {
+    if (&plan == &fast || !nests.overlaps(plan.axis, choice.inner)) continue;
+    plan.run = plan.unroll = even_share(
+        extent_of(plan.axis), std::clamp<std::int64_t>(tuning::window_taps / taps, 1, rows));
+    plan.moves_back = plan.run > 1;
+    return;
+  }
+}
+
 inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& nests,
                                  const terms& grid, const device_traits& traits) {
   if (grid.empty()) return;
@@ -116,6 +131,7 @@ inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& n
                    : std::min(wanted, power_of_two_above(extent_of(fast.axis) / fast.vector));
   choice.group_size = fast.lanes;
   spread_over_grid(choice, group);
+  if (large) share_windows(choice, nests, fast, traits);
 }
 
 /// Gives `plan` at most `wanted` groups.

@@ -212,12 +212,16 @@ class reduce_scheduler {
       const std::int64_t vectors = divide_up(extent_of(fast), column.vector);
       const std::int64_t cost =
           std::max<std::int64_t>(1, nests_.operations / (length_ * points_of(grid_)));
-      column.unroll = even_share(
-          vectors, std::clamp<std::int64_t>(tuning::cpu_column_operations / cost,
-                                            tuning::cpu_unroll, tuning::cpu_column_vectors));
-      // A strip of a wide matrix jumps from row to row, which the hardware does not foresee.
-      if (column.unroll < vectors && traits_.is_cpu && traits_.orders_groups)
-        choice_.of_inner(path_.back()).fetches_ahead = true;
+      const std::int64_t most = std::clamp<std::int64_t>(
+          tuning::cpu_column_operations / cost, tuning::cpu_unroll, tuning::cpu_column_vectors);
+      // A strip of a wide matrix jumps from row to row, which the hardware does not foresee. It
+      // reads two rows at a time, and asks for the next two.
+      if (vectors > most && traits_.is_cpu && traits_.orders_groups) {
+        axis_schedule& rows = choice_.of_inner(path_.back());
+        rows.unroll = 2;
+        rows.peel = rows.fetches_ahead = true;
+      }
+      column.unroll = even_share(vectors, most / choice_.of_inner(path_.back()).unroll);
     }
     chunk_for_cpu(choice_, nests_.operations, traits_);
   }

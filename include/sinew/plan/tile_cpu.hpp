@@ -63,7 +63,12 @@ class cpu_tiler {
     const bool turns = shape_.turning.contains(wide_);
     const bool two_sided = !turns && shape_.signature(wide_) != 0;
     const int registers = traits.vector_registers * 3 / 4;
-    const int most_vectors = std::min(tuning::cpu_unroll, traits.vector_registers / 4);
+    // Long rows that many turns walk down crowd into a few sets of the cache, and then come from
+    // the next level. So each vector that is loaded must serve more of the other side.
+    const bool far = extent_of(wide_) >= 8 * tuning::cpu_vector &&
+                     points_of(shape_.turning) >= tuning::tile_chain;
+    const int most_vectors =
+        std::min(tuning::cpu_unroll, traits.vector_registers / (two_sided && far ? 8 : 4));
     int room = std::max(
         registers / shape_.states /
             (two_sided ? even_share(divide_up(extent_of(wide_), tuning::cpu_vector), most_vectors)

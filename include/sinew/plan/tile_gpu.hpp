@@ -167,6 +167,15 @@ class gpu_tiler {
     axis_schedule& across = plan_of(fast);
     axis_schedule& down = plan_of(laned_[0] == fast ? laned_[1] : laned_[0]);
     const int group = most_lanes(tuning::tile_group);
+    if (!halve_short_side(across, down, group)) fill_patch(across, down, group);
+    down.lane_stride = across.lanes;
+    choice_.group_size = across.lanes * down.lanes;
+    for (axis_schedule* each : {&across, &down})
+      each->run = std::min(each->unroll, tuning::gpu_vector);
+  }
+
+  /// The largest patch that fits the registers, and leaves work for every unit.
+  void fill_patch(axis_schedule& across, axis_schedule& down, int group) {
     across.unroll = down.unroll = tuning::tile_unroll;
     const auto registers = [&] {
       return down.unroll *
@@ -184,10 +193,29 @@ class gpu_tiler {
       share_lanes(across, down, group);
       if (down.unroll * across.unroll <= 4 || !leaves_units_idle()) break;
     }
-    down.lane_stride = across.lanes;
-    choice_.group_size = across.lanes * down.lanes;
-    for (axis_schedule* each : {&across, &down})
-      each->run = std::min(each->unroll, tuning::gpu_vector);
+
+    // Half a warp costs as much as a whole one, and the largest patch has enough to share.
+    const int lanes = across.lanes * down.lanes;
+    if (lanes > warp && lanes % warp != 0 && 2 * lanes <= traits_.max_group_size &&
+        std::min(across.unroll, down.unroll) == tuning::tile_unroll) {
+      axis_schedule& many = across.lanes > down.lanes ? across : down;
+      many.lanes *= 2;
+      many.unroll /= 2;
+    }
+  }
+
+  /// Gives a short side of a long product to two lanes. Every warp is then whole, and its reads of
+  /// local memory pair up. Each lane's stores lie far apart, which only a long sum makes up for.
+  bool halve_short_side(axis_schedule& across, axis_schedule& down, int group) {
+    const std::int64_t half =
+        divide_up(extent_of(across.axis), 2 * tuning::gpu_vector) * tuning::gpu_vector;
+    if (shape_.states > 1 || !shape_.divisible || group < tuning::tile_group || copies_ > 1 ||
+        half > tuning::longest_half_side || extent_of(turning_) < tuning::long_product)
+      return false;
+    across.lanes = down.unroll = 2;
+    across.unroll = static_cast<int>(half);
+    down.lanes = group / 2;
+    return extent_of(down.axis) >= down.tile() && !leaves_units_idle();
   }
 
   /// A square of lanes, unless one side is short enough to be covered with few to spare.
@@ -236,7 +264,8 @@ class gpu_tiler {
             return nest_analysis::is_aligned({.position = load->operands[0], .axes = {}}, along,
                                              tuning::gpu_vector);
           });
-      staged.push_back({each, along, aligned && plenty ? tuning::gpu_vector : 1});
+      staged.push_back({each, along, aligned && plenty ? tuning::gpu_vector : 1,
+                        along == turning_ ? tuning::lanes_a_row : 0});
       bytes += (elements_a_turn(each) + 3) * bytes_of(each->type);
     }
     axis_schedule& turns = choice_.of_inner(turning_);
@@ -259,16 +288,16 @@ class gpu_tiler {
   }
 
   /// The tiled axis along which the loads of `source` are nearest to contiguous. Ties go to an
-  /// outer one, since a joined turning axis runs on for only a few elements.
+  /// outer one.
   term fastest_in(term source) {
     term best = turning_;
     const term position = loads_under({source}).back()->operands[0];
     std::int64_t least = stride_along(position, turning_);
-    const bool divided = linear(position).coefficient_of(turning_) == 0;
+
     for (const term each : free_axes(source)) {
       const std::int64_t stride = stride_along(position, each);
       if (shape_.outer.contains(each) && !plan_of(each).exact && plan_of(each).tile() > 1 &&
-          stride > 0 && (stride <= least || divided))
+          stride > 0 && stride <= least)
         best = each, least = stride;
     }
     return best;

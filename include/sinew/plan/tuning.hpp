@@ -41,6 +41,11 @@ inline constexpr int unaligned_patch = 128;
 /// Rounds of groups after which the idle end of the last one no longer shows.
 inline constexpr std::int64_t waves = 8;
 
+/// The most rows of overlapping windows that a work-item takes, and their taps in all. More than
+/// that overflowed its registers.
+inline constexpr int window_rows = 4;
+inline constexpr std::int64_t window_taps = 200;
+
 /// A ranking merges slowly, so few lanes share one.
 inline constexpr int most_ranking_lanes = 32;
 
@@ -53,6 +58,13 @@ inline constexpr int tile_unroll = 8;
 /// would leave a unit too few groups.
 inline constexpr int patch_registers = 96;
 inline constexpr int line_registers = 160;
+/// A product of this many turns gives a short side to two lanes, if half of it is no longer than
+/// this. With 256 turns, or halves of 32, that was a third slower.
+inline constexpr std::int64_t long_product = 1024;
+inline constexpr std::int64_t longest_half_side = 28;
+/// The lanes that stage one row along the turns: a sector of memory. With more, each lane keeps the
+/// addresses of too many rows.
+inline constexpr int lanes_a_row = 8;
 /// Turns whose reads of local memory are under way together.
 inline constexpr int tile_overlap = 4;
 inline constexpr int staged_bytes = 24 << 10;
@@ -72,6 +84,11 @@ inline constexpr int cpu_unroll = 4;
 inline constexpr std::int64_t cpu_column_vectors = 64;
 /// Their operations in all. A longer formula is bound by arithmetic, and takes fewer.
 inline constexpr std::int64_t cpu_column_operations = 256;
+/// The rows that one grid point may keep on its stack, the elements of each, and the operations
+/// that each element must save to be worth its store and its loads.
+inline constexpr int most_cached_rows = 4;
+inline constexpr std::int64_t cached_row_elements = 16384;
+inline constexpr std::int64_t cached_row_gain = 6;
 /// One core with plain vectors is taken to keep up with this many that make atomics.
 inline constexpr std::int64_t atomic_cost = 8;
 /// Chunks for each core, so that a slow core holds up little.

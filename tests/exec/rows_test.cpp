@@ -1,0 +1,68 @@
+// Rows that a formula needs in several passes, against plain loops in double.
+#include <algorithm>
+#include <cmath>
+#include <sinew/sinew.hpp>
+
+#include "support/catch.hpp"
+
+using namespace sinew;
+
+namespace {
+
+/// The exponentials of random scores, and their totals, on the host.
+struct weighed_rows {
+  matrix<float> scores;
+  std::vector<double> weights, totals;
+  double everything = 0;
+
+  weighed_rows(std::int64_t rows, std::int64_t cols)
+      : scores(reshape(vector<float>(8 * uniform<float>(1, rows * cols)), rows, cols)) {
+    for (const float score : to_vector(scores)) {
+      if (std::ssize(weights) % cols == 0) totals.push_back(0);
+      totals.back() += weights.emplace_back(std::exp(double{score}));
+      everything += weights.back();
+    }
+  }
+
+  /// The largest relative error of `found`, given `expected(weight, its row's total)`.
+  template <class Expected>
+  [[nodiscard]] double worst_of(const matrix<float>& found, const Expected& expected) const {
+    const std::vector<float> values = to_vector(found);
+    double worst = 0;
+    for (std::size_t i = 0; i < weights.size() && !std::isnan(worst); ++i) {
+      const double wanted = expected(weights[i], totals[i * totals.size() / weights.size()]);
+      worst = std::max(std::abs(values.at(i) / wanted - 1), worst);
+    }
+    return worst;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a softmax is right in place, at widths that a CPU keeps and past them", "[oclgrind]") {
+  const std::int64_t cols = GENERATE(17, 1003, 16'385);
+  weighed_rows given(20'000 / cols + 2, cols);
+  matrix<float>& m = given.scores;
+  const auto weights = exp(m - max<1>(m).as_column());
+  m = weights / sum<1>(weights).as_column();
+  CAPTURE(cols);
+  CHECK(given.worst_of(m, [](double weight, double total) { return weight / total; }) < 2e-6);
+}
+
+TEST_CASE("one formula may be summed along its row and over all rows") {
+  const weighed_rows given(70, 90);
+  const auto weights = exp(given.scores);
+  const matrix<float> found = weights / sum<1>(weights).as_column() + weights / sum(weights);
+  CHECK(given.worst_of(found, [&](double weight, double total) {
+    return weight / total + weight / given.everything;
+  }) < 2e-6);
+}
+
+TEST_CASE("a CPU computes each exponential of a softmax once") {
+  const matrix<float> m(300, 50);
+  const auto weights = exp(m - max<1>(m).as_column());
+  const std::string plan = explain(weights / sum<1>(weights).as_column());
+  if (plan.find("float16") == std::string::npos || current_device_info().kind != "cpu") return;
+  CHECK(plan.find("= inline_exp_float16(v") != std::string::npos);
+  CHECK(plan.find("= inline_exp_float16(v") == plan.rfind("= inline_exp_float16(v"));
+}
