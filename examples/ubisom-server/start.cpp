@@ -24,10 +24,8 @@ columns stated_columns(const map_settings& given, columns usual, summary& result
     if (given.scale.value_or(usual.scale.kind()) == usual.scale.kind()) return usual;
     throw input_error("--scale must be known before the data are. Add --range or --range-from.");
   }
-  table_options options = given.table;
-  options.features = usual.names;
-  auto [names, scale] =
-      reference_scaling(given, given.scale.value_or(scale_kind::minmax), options, results);
+  auto [names, scale] = reference_scaling(given, given.scale.value_or(scale_kind::minmax),
+                                          given.table, usual.names, results);
   return {std::move(names), std::move(scale)};
 }
 

@@ -34,9 +34,7 @@ std::optional<scaling> stated_scaling(const train_arguments& given, scale_kind k
   if (given.range_from.empty()) {
     return given.scale == scale_kind::none ? std::optional(scaling::none(features)) : std::nullopt;
   }
-  table_options options = given.table;
-  options.features = schema.feature_names();
-  return reference_scaling(given, kind, options, results).second;
+  return reference_scaling(given, kind, given.table, schema.feature_names(), results).second;
 }
 
 }  // namespace

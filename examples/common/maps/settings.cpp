@@ -58,12 +58,13 @@ void check_scaling(const scaling_arguments& given) {
 }
 
 std::pair<std::vector<std::string>, scaling> reference_scaling(const scaling_arguments& given,
-                                                               scale_kind kind,
-                                                               const table_options& table,
+                                                               scale_kind kind, table_options table,
+                                                               std::vector<std::string> names,
                                                                summary& results) {
-  column_statistics statistics(table.features.size());
+  column_statistics statistics(names.size());
+  table.features = std::move(names);
   const scanned_table reference(
-      given.range_from, table,
+      given.range_from, std::move(table),
       [&](const table_schema&, const row_batch& rows) { statistics.add(rows.values); }, 0);
   for (const std::string& warning : reference.schema().warnings) results.warn(warning);
   return {reference.schema().feature_names(), scaling(kind, statistics)};

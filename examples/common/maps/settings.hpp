@@ -36,10 +36,10 @@ void add_scaling_options(command& to, scaling_arguments& given, scale_kind defau
 /// Throws `input_error` if they contradict each other.
 void check_scaling(const scaling_arguments& given);
 
-/// Scans --range-from for the features of `table`, and gives their names there and their scaling.
+/// Scans --range-from for the features `names`, and gives their names there and their scaling.
 std::pair<std::vector<std::string>, scaling> reference_scaling(const scaling_arguments& given,
-                                                               scale_kind kind,
-                                                               const table_options& table,
+                                                               scale_kind kind, table_options table,
+                                                               std::vector<std::string> names,
                                                                summary& results);
 
 /// The "I,F" of --rate or --radius.
