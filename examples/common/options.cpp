@@ -68,7 +68,7 @@ void add_table_options(command& to, table_options& options) {
   to.flag("--no-header", "It starts with data", [&] { options.header = false; });
   to.exclude("--header", "--no-header");
   to.flag("--skip-incomplete", "Drop and count rows that lack a number",
-          [&] { options.skip_incomplete = true; });
+          [&] { options.incomplete = incomplete_rows::skip; });
   to.option({"--skip-lines", "N", "Lines to pass over at the top"}, [&](const std::string& text) {
     options.skip_lines = parse_integer(text, 0, std::numeric_limits<std::int32_t>::max());
   });

@@ -43,7 +43,7 @@ class summary {
   /// Says which columns were used and how the file was read, and passes its warnings on.
   void describe(const table_schema& schema);
 
-  /// Says how many rows were used, and how many `skip_incomplete` dropped.
+  /// Says how many rows were used, and how many were dropped as incomplete.
   void count_rows(std::int64_t used, std::int64_t skipped);
 
   /// Goes to standard error at once, and into the report and the key "warnings".

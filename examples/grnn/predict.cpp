@@ -235,7 +235,7 @@ void predict(const predict_arguments& given, const common_options& options,
   results.set("queries", truth.rows());
   results.set("streamed", model.streamed());
   write_predictions(options.out / "predictions.csv", truth, samples.targets.schema, predicted,
-                    given.table.skip_incomplete);
+                    given.table.skips_rows());
   results.add("scale", "Scaling", model.scale_name());
   results.add("sigma", given.sigma || given.sigma_scale ? "Sigma" : "Best sigma", model.sigma());
   if (!truth.values.empty()) results.add("rmse", "RMSE", rmse_of(predicted, truth));

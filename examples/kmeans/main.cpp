@@ -87,7 +87,7 @@ void cluster_rows(const kmeans_arguments& given, const common_options& options,
 
   const std::vector<float> scaled_centers = to_vector(best.centers);
   const std::vector<double> centers = scale.invert(scaled_centers);
-  found.write(options.out / "labels.csv", given.table.skip_incomplete);
+  found.write(options.out / "labels.csv", given.table.skips_rows());
   write_csv(options.out / "centers.csv", data.schema.feature_captions(), centers);
 
   report::page page(short_name(given.data) + ", clustered by k-means", results);

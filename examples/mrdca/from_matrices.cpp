@@ -25,7 +25,7 @@ class matrix_stack {
  public:
   matrix_stack(std::size_t count, table_options options, sinew::communicator ranks)
       : count_(count), options_(std::move(options)), ranks_(std::move(ranks)) {
-    options_.needs_every_row = true;
+    options_.incomplete = incomplete_rows::refuse;
   }
 
   void add(const std::filesystem::path& path) {

@@ -137,7 +137,7 @@ void cluster_objects(const mrdca_arguments& given, const common_options& options
   found.summarize(results);
   results.set("medoids", medoids);
   results.set("weights", weights);
-  found.write(options.out / "labels.csv", given.table.skip_incomplete);
+  found.write(options.out / "labels.csv", given.table.skips_rows());
 
   std::vector<std::string> medoid_texts(medoids.size());
   for (std::size_t k = 0; k < medoids.size(); ++k)

@@ -79,7 +79,7 @@ void classify_table(const perceptron_arguments& given, const common_options& opt
 
   prepare_folder(options.out);
   const report::confusion answers = write_predictions(options.out / "predictions.csv", model,
-                                                      *reader, table.skip_incomplete, results);
+                                                      *reader, table.skips_rows(), results);
   answers.summarize(results);
 
   report::page page(short_name(given.data) + ", classified by a perceptron", results);

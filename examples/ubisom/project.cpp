@@ -54,7 +54,7 @@ void project(const project_arguments& arguments, const common_options& options) 
   prepare_folder(options.out);
   assessment scored(model, reader->schema());
   const std::int64_t rows =
-      write_winners(options.out / "winners.csv", model, *reader, scored, table.skip_incomplete);
+      write_winners(options.out / "winners.csv", model, *reader, scored, table.skips_rows());
   results.count_rows(rows, reader->skipped());
   scored.summarize(results);
 

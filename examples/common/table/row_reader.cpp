@@ -27,8 +27,10 @@ row_batch row_reader::read(std::int64_t limit) {
 }
 
 void row_reader::skip(const std::string& gap) {
-  if (needs_every_row_) throw input_error(gap);
-  if (!skip_incomplete_) throw input_error(gap + " --skip-incomplete drops such rows.");
+  if (incomplete_ == incomplete_rows::refuse) throw input_error(gap);
+  if (incomplete_ == incomplete_rows::suggest_skipping) {
+    throw input_error(gap + " --skip-incomplete drops such rows.");
+  }
   if (skipped_++ == 0) first_gap_ = gap;
 }
 

@@ -15,9 +15,7 @@ class row_reader : public table_reader {
 
  protected:
   explicit row_reader(const table_options& options, bool may_be_empty = false)
-      : skip_incomplete_(options.skip_incomplete),
-        needs_every_row_(options.needs_every_row),
-        needs_row_(!may_be_empty) {}
+      : incomplete_(options.incomplete), needs_row_(!may_be_empty) {}
 
   /// Appends the next row, or calls `skip` for it. False at the end.
   virtual bool append_next(row_batch& batch) = 0;
@@ -29,8 +27,7 @@ class row_reader : public table_reader {
   void skip(const std::string& gap);
 
  private:
-  bool skip_incomplete_;
-  bool needs_every_row_;
+  incomplete_rows incomplete_;
   bool needs_row_;
   std::int64_t skipped_ = 0;
   std::string first_gap_;

@@ -10,6 +10,13 @@
 
 namespace app {
 
+/// What becomes of a row that lacks a number or a label.
+enum class incomplete_rows {
+  suggest_skipping,  ///< An error that names --skip-incomplete.
+  skip,
+  refuse,  ///< A plain error, for a table that needs every row.
+};
+
 /// What the user says about a table. Whatever is left unset is guessed.
 struct table_options {
   std::string label{};                ///< A column's name or number, or "none".
@@ -19,8 +26,7 @@ struct table_options {
   std::optional<char> decimal{};    ///< '.' or ','. Once it is given, thousands may be grouped.
   std::string encoding = "UTF-8";
   std::int64_t skip_lines = 0;
-  bool skip_incomplete = false;
-  bool needs_every_row = false;  ///< So no message suggests --skip-incomplete.
+  incomplete_rows incomplete = incomplete_rows::suggest_skipping;
 
   /// For rows that must not be held back: a pipe that falls silent ends the sample that guesses
   /// are made from, and any batch that has a row.
@@ -31,6 +37,8 @@ struct table_options {
   std::vector<std::string> features{};
   /// The table may lack this many of the last of those, all together.
   std::size_t optional_features = 0;
+
+  bool skips_rows() const { return incomplete == incomplete_rows::skip; }
 };
 
 struct column {
@@ -79,7 +87,7 @@ class table_reader {
   /// first, and the next call throws `input_error`. A table with no rows at all is a fault.
   virtual row_batch read(std::int64_t limit) = 0;
 
-  /// How many rows `skip_incomplete` has dropped so far.
+  /// How many incomplete rows have been dropped so far.
   virtual std::int64_t skipped() const = 0;
 };
 

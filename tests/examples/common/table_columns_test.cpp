@@ -53,7 +53,7 @@ TEST_CASE("A cell that is not a finite number is an error with its line and colu
   const std::string text = "x,ash,z\n1,2,3\n\n4," + cell + ",6\n7,8,9\n";
   CHECK_THAT(refusal(text), ContainsSubstring("data.csv, line 4, column \"ash\": ") &&
                                 ContainsSubstring("--skip-incomplete"));
-  const table read = read_text(text, {.skip_incomplete = true});
+  const table read = read_text(text, {.incomplete = incomplete_rows::skip});
   CHECK(read.values == numbers{1, 2, 3, 7, 8, 9});
   CHECK(read.skipped == 1);
 }
@@ -63,12 +63,12 @@ TEST_CASE("Rows of the wrong length, and missing labels") {
   CHECK_THAT(refusal("x,y\n1,2\n3,4,5\n"), ContainsSubstring("line 3: 3 cells"));
   CHECK_THAT(refusal("x\ty\tz\n1\t\t3\n4\t5\t6\n"), ContainsSubstring("line 2, column \"y\""));
   CHECK_THAT(refusal("x,class\n1,a\n2,\n"), ContainsSubstring("the label is missing"));
-  CHECK_THAT(refusal("x,y\n1,?\n?,2\n", {.skip_incomplete = true}),
+  CHECK_THAT(refusal("x,y\n1,?\n?,2\n", {.incomplete = incomplete_rows::skip}),
              ContainsSubstring("no complete row is left after skipping 2 rows"));
 }
 
 TEST_CASE("A column is not dropped in silence because it starts as text or empty") {
-  CHECK_THAT(refusal("x,y\n1,a\n2,b\n3,4\n", {.skip_incomplete = true}),
+  CHECK_THAT(refusal("x,y\n1,a\n2,b\n3,4\n", {.incomplete = incomplete_rows::skip}),
              ContainsSubstring("line 4") && ContainsSubstring("--label 1"));
   CHECK_THAT(refusal("x,y\n" + repeated("1,\n", 1500) + "1,2\n"),
              ContainsSubstring("line 1502") && ContainsSubstring("--ignore 1"));
@@ -100,7 +100,7 @@ TEST_CASE("A scanned table gives the same rows from memory and from its file") {
   const std::size_t values_kept = GENERATE(0U, 100U);
   numbers observed;
   const scanned_table scanned(
-      path, {.skip_incomplete = true},
+      path, {.incomplete = incomplete_rows::skip},
       [&](const table_schema&, const row_batch& rows) { observed = rows.values; }, values_kept);
   CHECK(observed == numbers{1, 2, 3, 4, 5, 6});
   CHECK(scanned.rows() == 3);

@@ -106,7 +106,7 @@ TEST_CASE("The Wisconsin data have gaps and an identifier") {
   const auto path = sinew::test::data_file("as-found/breast-cancer-wisconsin.data");
   if (!path) return;
   CHECK_THAT(complaint([&] { read_table(*path); }), ContainsSubstring("line 24, column 6"));
-  const table read = read_table(*path, {.label = "10", .skip_incomplete = true});
+  const table read = read_table(*path, {.label = "10", .incomplete = incomplete_rows::skip});
   CHECK(read.rows() == 683);
   CHECK(read.skipped == 16);
   CHECK_THAT(read.schema.warnings.at(0), ContainsSubstring("--ignore 0"));

@@ -22,7 +22,7 @@ TEST_CASE("A .npy file is a table in either order, whatever its name") {
 TEST_CASE("A .npy table's faults are named") {
   const std::string gap = npy_of_doubles("(3, 2)", {1, 2, 3, NAN, 5, 6});
   CHECK_THAT(refusal(gap), ContainsSubstring("row 2, column 1: nan is a missing value"));
-  const table rest = read_text(gap, {.skip_incomplete = true});
+  const table rest = read_text(gap, {.incomplete = incomplete_rows::skip});
   CHECK(rest.lines == std::vector<std::int64_t>{1, 3});
   CHECK(rest.skipped == 1);
   CHECK_THAT(refusal(npy_of_doubles("(1, 1, 1)", {1})), ContainsSubstring("3 axes"));
