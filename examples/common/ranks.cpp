@@ -34,7 +34,7 @@ table own_block(const std::filesystem::path& path, const table_options& options,
   const auto counter = open_table(path, options), reader = open_table(path, options);
   const sinew::row_range own = ranks.share_of(pass_over(*counter, all));
   pass_over(*reader, own.begin);
-  return {reader->read(own.size()), reader->schema(), counter->skipped()};
+  return {reader->read(own.size()), counter->schema(), counter->skipped()};
 }
 
 }  // namespace

@@ -67,11 +67,12 @@ void summary::describe(const table_schema& schema) {
   for (const std::string& warning : schema.warnings) warn(warning);
 }
 
-void summary::count_rows(std::int64_t used, std::int64_t skipped) {
+void summary::count_rows(const table_schema& schema, std::int64_t used, std::int64_t skipped) {
   set("observations", used);
   set("skipped", skipped);
   const std::string note = fmt::format(" ({} skipped)", counted(skipped, "incomplete row"));
   say("Observations", with_commas(used) + (skipped == 0 ? "" : note));
+  if (schema.label_warning) warn(*schema.label_warning);
 }
 
 void summary::warn(const std::string& message) {

@@ -43,8 +43,9 @@ class summary {
   /// Says which columns were used and how the file was read, and passes its warnings on.
   void describe(const table_schema& schema);
 
-  /// Says how many rows were used, and how many were dropped as incomplete.
-  void count_rows(std::int64_t used, std::int64_t skipped);
+  /// Once the rows are read, says how many were used and how many were dropped as incomplete, and
+  /// passes on the warning about their labels.
+  void count_rows(const table_schema& schema, std::int64_t used, std::int64_t skipped);
 
   /// Goes to standard error at once, and into the report and the key "warnings".
   void warn(const std::string& message);

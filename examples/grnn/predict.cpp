@@ -76,7 +76,7 @@ cases read_samples(const predict_arguments& given, const sinew::communicator& ra
   results.set("target_names", samples.targets.schema.feature_captions());
   results.say("Targets",
               fmt::format("{}: {}", given.targets, listed(samples.targets.schema.features)));
-  results.count_rows(all.shares.total(), all.skipped);
+  results.count_rows(all.schema, all.shares.total(), all.skipped);
   return samples;
 }
 

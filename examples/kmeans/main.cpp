@@ -61,7 +61,7 @@ void cluster_rows(const kmeans_arguments& given, const common_options& options,
   summary results = start_job(options, ranks);
   const table_share data = read_share(given.data, given.table, ranks);
   results.describe(data.schema);
-  results.count_rows(data.shares.total(), data.skipped);
+  results.count_rows(data.schema, data.shares.total(), data.skipped);
   require_rows(data.shares.total(), settings.clusters, fmt::format("-k {}", settings.clusters));
   const scaling scale = scaling::for_differences(given.scale.value_or(scale_kind::zscore),
                                                  statistics_of(data, ranks));

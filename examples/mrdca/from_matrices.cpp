@@ -61,12 +61,14 @@ class matrix_stack {
           "{} has {} of {} numbers, and a matrix must be square. See --header and --ignore.",
           schema.source, counted(count, "row"), side));
     }
+    if (first && labelled) label_schema = schema;
   }
 
   std::size_t side = 0;
   sinew::row_range own;
   std::vector<float> entries;
   row_batch rows;
+  table_schema label_schema;  ///< Of the matrix that gave `rows` their labels, if one did.
 
  private:
   void reserve(const table_schema& schema) {
@@ -127,7 +129,7 @@ objects objects_of_matrices(std::span<const std::filesystem::path> paths,
       progress.advance(1);
     }
   }
-  results.count_rows(stack.rows.rows(), 0);
+  results.count_rows(stack.label_schema, stack.rows.rows(), 0);
   return {.title = counted(stack.rows.rows(), "object"),
           .rows = stack.rows,
           .views = sinew::dissimilarities::of_matrices(

@@ -65,7 +65,7 @@ objects read_objects(const mrdca_arguments& given, const sinew::communicator& ra
   }
   const table_share data = read_share(given.data, given.table, ranks);
   results.describe(data.schema);
-  results.count_rows(data.shares.total(), data.skipped);
+  results.count_rows(data.schema, data.shares.total(), data.skipped);
   check_rows(given, data.shares);
   return objects_of_table(data, given.views, results);
 }

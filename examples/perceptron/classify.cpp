@@ -55,7 +55,7 @@ report::confusion write_predictions(const std::filesystem::path& path,
   }
   if (interrupted()) throw std::runtime_error("stopped. Nothing was written.");
   file.commit();
-  results.count_rows(count, reader.skipped());
+  results.count_rows(reader.schema(), count, reader.skipped());
   if (strangers > 0) {
     results.warn(fmt::format("the model never saw the labels of {}, which count as wrong.",
                              counted(strangers, "row")));

@@ -8,7 +8,6 @@
 #include "common/glyphs.hpp"
 #include "common/input_error.hpp"
 #include "common/input_file.hpp"
-#include "common/label_spellings.hpp"
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
 #include "common/report/confusion.hpp"
@@ -121,10 +120,9 @@ void train_perceptron(const perceptron_arguments& given, const common_options& o
   const table data = on_glyphs ? glyph_table(given.glyphs.value_or(glyph_count))
                                : read_table(given.data, given.table);
   results.describe(data.schema);
-  results.count_rows(data.rows(), data.skipped);
+  results.count_rows(data.schema, data.rows(), data.skipped);
 
   const numbered_labels labels(data);
-  warn_of_spellings(labels.classes, results);
   const scale_kind kind = given.scale.value_or(on_glyphs ? scale_kind::none : scale_kind::zscore);
   perceptron_model model{
       {}, scaling::fitted(kind, data), data.schema.feature_names(), labels.classes};

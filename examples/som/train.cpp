@@ -105,7 +105,7 @@ void train_som(const som_arguments& given, const common_options& options,
   summary results = start_job(options, ranks);
   const table_share data = read_share(given.data, given.table, ranks);
   results.describe(data.schema);
-  results.count_rows(data.shares.total(), data.skipped);
+  results.count_rows(data.schema, data.shares.total(), data.skipped);
 
   sinew::som som = make_som(given, std::ssize(data.schema.features), options.seed.value_or(0));
   trained_map map{som.map(),

@@ -55,7 +55,7 @@ void project(const project_arguments& arguments, const common_options& options) 
   assessment scored(model, reader->schema());
   const std::int64_t rows =
       write_winners(options.out / "winners.csv", model, *reader, scored, table.skips_rows());
-  results.count_rows(rows, reader->skipped());
+  results.count_rows(reader->schema(), rows, reader->skipped());
   scored.summarize(results);
 
   report::page page(short_name(arguments.data) + " on a trained map", results);

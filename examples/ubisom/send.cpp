@@ -181,7 +181,7 @@ class sender {
 
   void summarize() {
     const double seconds = std::chrono::duration<double>(clock::now() - started_).count();
-    results_.count_rows(acknowledged_, reader_->skipped());
+    results_.count_rows(reader_->schema(), acknowledged_, reader_->skipped());
     if (given_.resume) results_.add("passed_over", "Passed over", passed_over_);
     results_.add("seconds", "Seconds", seconds);
     results_.add("steps", "The map's steps", steps_);

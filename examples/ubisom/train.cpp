@@ -99,7 +99,8 @@ class training_run {
   void present() {
     const history& past = trainer_->past();
     warn_of_weaknesses();
-    results_.count_rows(file_ ? file_->rows() : past.steps(),
+    results_.count_rows(file_ ? file_->schema() : reader_->schema(),
+                        file_ ? file_->rows() : past.steps(),
                         file_ ? file_->skipped() : reader_->skipped());
     past.summarize(results_);
     results_.set("interrupted", stopped_);

@@ -6,7 +6,6 @@
 
 #include "common/arguments.hpp"
 #include "common/input_error.hpp"
-#include "common/label_spellings.hpp"
 #include "common/row_results.hpp"
 #include "common/text.hpp"
 
@@ -90,9 +89,6 @@ void partition::summarize(summary& results) const {
     results.warn(fmt::format("{} ended with no rows. A lower -k may suit the data.",
                              counted(empty, "cluster")));
   }
-  std::vector<std::string> labels;
-  for (const auto& each : by_label_) labels.push_back(each.first);
-  warn_of_spellings(labels, results);
   if (!by_label_.empty()) results.add("adjusted_rand", "Adjusted Rand index", adjusted_rand());
 }
 

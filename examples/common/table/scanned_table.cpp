@@ -51,6 +51,7 @@ scanned_table::scanned_table(
     if (kept_ && can_reread && kept_->values.size() > values_kept) kept_.reset();
     progress.advance(batch.rows());
   }
+  schema_.label_warning = reader->schema().label_warning;
   skipped_ = reader->skipped();
 }
 

@@ -58,6 +58,9 @@ struct table_schema {
   std::vector<column> ignored;
   std::vector<std::string> warnings;
 
+  /// Of the first label that is spelt in two ways. Unlike the rest, it is set as rows are read.
+  std::optional<std::string> label_warning{};
+
   std::vector<std::string> feature_names() const;
   std::vector<std::string> feature_captions() const;
 };

@@ -7,6 +7,7 @@
 #include "common/input_error.hpp"
 #include "common/table/column_names.hpp"
 #include "common/table/formats.hpp"
+#include "common/table/label_spellings.hpp"
 #include "common/table/limits.hpp"
 #include "common/table/profile.hpp"
 #include "common/table/row_reader.hpp"
@@ -66,9 +67,15 @@ class text_table final : public row_reader {
     }
     check_presumptions();
     batch.values.insert(batch.values.end(), values_.begin(), values_.end());
-    if (schema().label) batch.labels.push_back(composed(row_[schema().label->number]));
+    if (schema().label) append_label(batch, row_[schema().label->number]);
     batch.lines.push_back(row_.line);
     return true;
+  }
+
+  void append_label(row_batch& batch, std::string_view cell) {
+    batch.labels.push_back(composed(cell));
+    std::optional<std::string>& warning = columns_.schema.label_warning;
+    if (!warning) warning = spellings_.add(batch.labels.back());
   }
 
   // Fills values_, or says why the row is incomplete.
@@ -129,6 +136,7 @@ class text_table final : public row_reader {
   std::optional<char> decimal_;
   bool grouped_;
   column_choice columns_;
+  label_spellings spellings_;
 
   std::size_t sample_used_ = 0;
   record row_;

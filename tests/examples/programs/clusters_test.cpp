@@ -51,6 +51,20 @@ TEST_CASE("a label that is spelt in two ways gets a warning") {
   CHECK_THAT(errors("A", "a"), !ContainsSubstring("count as two"));
 }
 
+TEST_CASE("maps, streams and matrices get the warning about a label's spelling too") {
+  const scratch folder;
+  folder.write("data.csv", "x,y,class\n0,9,Oak\n9,0,oak\n");
+  for (const std::string command :
+       {"som data.csv --rows 2 --cols 2 --epochs 1", "ubisom project som-out/model data.csv",
+        "ubisom train data.csv --rows 2 --cols 2",
+        "ubisom train - --range 0,9 --rows 2 --cols 2 < data.csv",
+        "mrdca -k 2 --restarts 1 --matrices data.csv"}) {
+    CAPTURE(command);
+    CHECK_THAT(succeed(folder, command).errors,
+               ContainsSubstring(R"("Oak" and "oak" count as two)"));
+  }
+}
+
 TEST_CASE("mrdca gives the same clusters from a table and from its matrices") {
   const scratch folder;
   folder.write("data.csv", two_groups);
