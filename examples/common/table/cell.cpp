@@ -8,6 +8,8 @@
 #include <cmath>
 #include <string>
 
+#include "common/text.hpp"
+
 namespace app {
 namespace {
 
@@ -79,6 +81,18 @@ cell_value read_cell(std::string_view text, number_style style) {
     return value;
   }
   return read_unsigned(text, style);
+}
+
+std::string read_label(std::string_view text, number_style style) {
+  constexpr double most_exact = 0x1p53;
+  if (text.find_first_of(".,+", 1) != std::string_view::npos) {
+    const auto [kind, number] = read_cell(text, style);
+    if (kind == cell_kind::number && std::abs(number) < most_exact &&
+        number == std::floor(number)) {
+      return std::to_string(std::llround(number));
+    }
+  }
+  return composed(text);
 }
 
 cell_kind kind_in_any_style(std::string_view text) {

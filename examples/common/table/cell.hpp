@@ -1,6 +1,7 @@
 // What one cell of a table holds.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace app {
@@ -23,6 +24,10 @@ cell_value read_cell(std::string_view text, number_style style = {});
 
 /// What `text` is before the file's style is known: a number if it is one in any style.
 cell_kind kind_in_any_style(std::string_view text);
+
+/// A cell as a label, with one spelling for an accent, and "2" for "2.0" or "2e+00". Other numbers
+/// are left alone, since "007", "2E1" and "1.10" may be names.
+std::string read_label(std::string_view text, number_style style);
 
 inline bool could_be_number(std::string_view text) {
   return kind_in_any_style(text) == cell_kind::number;

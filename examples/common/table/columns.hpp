@@ -24,6 +24,7 @@ struct column_profile {
   column_kind kind = column_kind::unknown;
   bool guessed = false;     ///< The kind comes from the first rows, and later ones may belie it.
   bool identifies = false;  ///< The values look like identifiers.
+  bool mostly_numbers = false;  ///< Guessed, and numbers outnumber texts in the first rows.
 };
 
 /// "class" or "label", in any letter case.

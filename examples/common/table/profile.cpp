@@ -127,6 +127,7 @@ void profile_columns(record_source& source, number_style style) {
     const column_tally tally(source.sample, column, style);
     profile.guessed = profile.kind == column_kind::unknown;
     if (profile.guessed) profile.kind = tally.kind();
+    profile.mostly_numbers = profile.guessed && tally.numbers > tally.texts;
 
     const bool distinct = static_cast<double>(tally.distinct.size()) >=
                           least_distinct_share * static_cast<double>(rows);

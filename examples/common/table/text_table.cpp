@@ -73,7 +73,7 @@ class text_table final : public row_reader {
   }
 
   void append_label(row_batch& batch, std::string_view cell) {
-    batch.labels.push_back(composed(cell));
+    batch.labels.push_back(read_label(cell, style()));
     std::optional<std::string>& warning = columns_.schema.label_warning;
     if (!warning) warning = spellings_.add(batch.labels.back());
   }
@@ -93,12 +93,19 @@ class text_table final : public row_reader {
       }
       values_.push_back(value.number);
     }
-    // NA may be a label: North America, or sodium.
     const std::optional<column>& label = schema().label;
-    if (label && (row_[label->number].empty() || row_[label->number] == "?")) {
+    if (label && lacks_label(label->number)) {
       return at(*label) + "the label is missing. --label none does without labels.";
     }
     return std::nullopt;
+  }
+
+  // Among words, NA may be a label: North America, or sodium.
+  bool lacks_label(std::size_t number) const {
+    const std::string_view cell = row_[number];
+    if (!source_.columns[number].mostly_numbers) return cell.empty() || cell == "?";
+    const cell_kind kind = read_cell(cell, style()).kind;
+    return kind == cell_kind::missing || kind == cell_kind::infinite;
   }
 
   std::string why_unusable(const column& where, cell_kind kind) const {

@@ -17,6 +17,22 @@ TEST_CASE("The label is the column named so, else the last text column") {
   CHECK(read.schema.ignored.at(0).name == "name");
 }
 
+TEST_CASE("A class that is a whole number has one spelling") {
+  CHECK(read_text("x,class\n1,2\n1,2.0\n1,2.000000e+00\n1,2E+00\n1,-1.0\n1,-0.0\n").labels ==
+        words{"2", "2", "2", "2", "-1", "0"});
+  CHECK(read_text("x;class\n1,5;2,0\n").labels == words{"2"});
+  CHECK(read_text("x,class\n1,007\n1,2E1\n1,1.10\n1,+1\n1,9007199254740993.0\n").labels ==
+        words{"007", "2E1", "1.10", "+1", "9007199254740993.0"});
+}
+
+TEST_CASE("Among classes that are numbers, a missing value is no class") {
+  const std::string cell = GENERATE(as<std::string>(), "NA", "nan", "#N/A", "inf");
+  const std::string text = "x,class\n1,7\n2," + cell + "\n3,8\n";
+  CHECK_THAT(refusal(text), ContainsSubstring("line 3, column \"class\": the label is missing"));
+  CHECK(read_text(text, {.incomplete = incomplete_rows::skip}).labels == words{"7", "8"});
+  CHECK(read_text("x,class\n1," + cell + "\n").labels == words{cell});
+}
+
 TEST_CASE("--label and --ignore take a name in any case, or a number") {
   const std::string text = "Gr\u00F6\u00DFe,b,c,class\n1,2,3,4\n";
   CHECK(read_text(text, {.label = "none"}).values == numbers{1, 2, 3, 4});
