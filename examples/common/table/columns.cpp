@@ -6,6 +6,7 @@
 #include <array>
 
 #include "common/input_error.hpp"
+#include "common/table/cell.hpp"
 #include "common/table/column_names.hpp"
 #include "common/text.hpp"
 
@@ -20,6 +21,14 @@ bool is_identifier_name(std::string_view name) {
   return std::find(names.begin(), names.end(), lower) != names.end() || lower.ends_with("_id") ||
          lower.ends_with(" id") || lower.starts_with("id_") || lower.starts_with("id ") ||
          name.ends_with("Id");
+}
+
+// As a spreadsheet formats a share, a price or a debt: "12%", "$5", "(2.3)" or "2.3-".
+bool is_formatted_number(std::string_view cell) {
+  constexpr std::string_view marks = "%$\u20AC\u00A3\u00A5()- \u00A0";
+  const std::size_t first = cell.find_first_not_of(marks);
+  return first != std::string_view::npos &&
+         could_be_number(cell.substr(first, cell.find_last_not_of(marks) + 1 - first));
 }
 
 class chooser {
@@ -123,6 +132,11 @@ class chooser {
         if (profile.guessed) choice_.presumed_not_numeric.push_back(each);
         if (profile.kind == column_kind::empty && !each.name.empty()) {
           warn(each.number, "is empty, and is left out.");
+        }
+        if (profile.guessed && is_formatted_number(profile.first_text)) {
+          warn(each.number, fmt::format("is not a feature, since {} is text. To use it, save it as "
+                                        "plain numbers.",
+                                        in_quotes(profile.first_text)));
         }
       }
     }

@@ -25,6 +25,7 @@ struct column_profile {
   bool guessed = false;     ///< The kind comes from the first rows, and later ones may belie it.
   bool identifies = false;  ///< The values look like identifiers.
   bool mostly_numbers = false;  ///< Guessed, and numbers outnumber texts in the first rows.
+  std::string first_text{};     ///< The first cell there that is text, if any is.
 };
 
 /// "class" or "label", in any letter case.

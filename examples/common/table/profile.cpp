@@ -56,6 +56,7 @@ struct column_tally {
   std::size_t whole_numbers = 0;
   std::size_t texts = 0;
   std::size_t filled = 0;
+  std::string_view first_text;
   std::set<std::string_view> distinct;
 
   column_tally(std::span<const record> rows, std::size_t column, number_style style) {
@@ -65,7 +66,7 @@ struct column_tally {
         ++numbers;
         if (value.number == std::floor(value.number)) ++whole_numbers;
       }
-      if (value.kind == cell_kind::text) ++texts;
+      if (value.kind == cell_kind::text && texts++ == 0) first_text = row[column];
       if (!row[column].empty()) ++filled;
       distinct.insert(row[column]);
     }
@@ -128,6 +129,7 @@ void profile_columns(record_source& source, number_style style) {
     profile.guessed = profile.kind == column_kind::unknown;
     if (profile.guessed) profile.kind = tally.kind();
     profile.mostly_numbers = profile.guessed && tally.numbers > tally.texts;
+    profile.first_text = tally.first_text;
 
     const bool distinct = static_cast<double>(tally.distinct.size()) >=
                           least_distinct_share * static_cast<double>(rows);

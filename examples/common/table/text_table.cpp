@@ -127,10 +127,11 @@ class text_table final : public row_reader {
     for (const column& each : columns_.presumed_not_numeric) {
       const std::string_view cell = row_[each.number];
       if (read_cell(cell, style()).kind != cell_kind::number) continue;
-      const bool empty = source_.columns[each.number].kind == column_kind::empty;
+      const std::string& text = source_.columns[each.number].first_text;
       throw input_error(fmt::format(
           "{0}{1} is a number, but most of the column is {2}. Use --ignore {3} or --label {3}.",
-          at(each), in_quotes(cell), empty ? "empty" : "text", each.number));
+          at(each), in_quotes(cell), text.empty() ? "empty" : "text, such as " + in_quotes(text),
+          each.number));
     }
   }
 

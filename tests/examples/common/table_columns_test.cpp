@@ -91,6 +91,15 @@ TEST_CASE("A column is not dropped in silence because it starts as text or empty
   CHECK_THAT(read_text("x,y\n1,\n2,\n").schema.warnings.at(0), ContainsSubstring("is empty"));
 }
 
+TEST_CASE("Numbers that a spreadsheet has formatted are named as the cause") {
+  const std::string cell = GENERATE(as<std::string>(), "12%", "$5", "5 \u20AC", "(2.3)", "2.3-");
+  const std::string text = "x,y\n" + repeated("1," + cell + "\n", 2);
+  CHECK_THAT(read_text(text).schema.warnings.at(0),
+             ContainsSubstring("\"y\" is not a feature, since \"" + cell));
+  CHECK_THAT(refusal(text + "1,0\n"), ContainsSubstring("text, such as \"" + cell));
+  CHECK(read_text("x,y,z,w\n1,-,2-3,A1\n").schema.warnings.empty());
+}
+
 TEST_CASE("A model's features are found by name, else by position") {
   const table_options model{.features = {"sepal_length", "width"}};
   const table named = read_text("Width,extra,Sepal Length,class\n1,?,3,a\n", model);
