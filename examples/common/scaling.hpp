@@ -72,8 +72,10 @@ class scaling {
 
   /// One value of column `j`, unchecked.
   double apply(double value, std::size_t j) const {
-    return spans_[j] == 0 ? 0 : (value - offsets_[j]) / spans_[j];
+    return is_constant(j) ? 0 : (value - offsets_[j]) / spans_[j];
   }
+
+  bool is_constant(std::size_t j) const { return spans_[j] == 0; }
 
   double invert(float scaled, std::size_t j) const { return offsets_[j] + spans_[j] * scaled; }
 

@@ -112,7 +112,7 @@ void train_som(const som_arguments& given, const common_options& options,
                   {som.options().rows, som.options().cols},
                   scaling(given.scale.value_or(scale_kind::minmax), statistics_of(data, ranks)),
                   data.schema.feature_names()};
-  if (!given.init.empty()) som.set_map(read_units(given.init, map, results));
+  som.set_map(starting_units(map, given.init, results));
   const sinew::matrix<float> observations = to_device(data, data.schema, map.scale);
 
   if (ranks.rank() == 0) prepare_folder(options.out);

@@ -46,8 +46,9 @@ served_state new_state(const map_settings& given, summary& results) {
   const auto features = static_cast<std::size_t>(*given.features);
   const auto [names, scale] =
       stated_columns(given, {std::vector<std::string>(features), scaling::none(features)}, results);
-  const sinew::ubisom som = make_ubisom(*given.features, options);
-  return {{som, scale, names}, recent_past(som)};
+  ubisom_model model{make_ubisom(*given.features, options), scale, names};
+  model.som.set_map(starting_units(model.frozen(), {}, results));
+  return {model, recent_past(model.som)};
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ ubisom_model new_model(const train_arguments& given, std::uint64_t seed, const t
   const std::optional<scaling> stated = stated_scaling(given, kind, schema, results);
   ubisom_model model{make_ubisom(std::ssize(schema.features), options),
                      stated ? *stated : scaling(kind, statistics.value()), schema.feature_names()};
-  if (!given.init.empty()) model.som.set_map(read_units(given.init, model.frozen(), results));
+  model.som.set_map(starting_units(model.frozen(), given.init, results));
   return model;
 }
 

@@ -30,8 +30,9 @@ struct trained_map {
 void write_units(const std::filesystem::path& path, const trained_map& map,
                  const table_schema& schema);
 
-/// Reads such a file, as other units for `map`. Throws `input_error` unless they fit it.
-sinew::matrix<float> read_units(const std::filesystem::path& path, const trained_map& map,
-                                summary& results);
+/// The units in `init`, which is such a file. Throws `input_error` unless they fit the map. With no
+/// `init`, those of `random`, but 0 in constant columns, where noise would count in every distance.
+sinew::matrix<float> starting_units(const trained_map& random, const std::filesystem::path& init,
+                                    summary& results);
 
 }  // namespace app

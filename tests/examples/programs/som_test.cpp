@@ -1,4 +1,5 @@
 // som, and ubisom project on its models.
+#include <algorithm>
 #include <cmath>
 
 #include "examples/programs/process.hpp"
@@ -43,6 +44,19 @@ TEST_CASE("som writes the weighted means in the data's units, and a model that p
   }
   CHECK_THAT(run(folder, "ubisom train data.csv --resume som-out/model").errors,
              ContainsSubstring("a model for som, not for ubisom"));
+}
+
+TEST_CASE("a constant column adds nothing to a map's distances") {
+  const scratch folder;
+  folder.write("data.csv", "x,same\n0,7\n1,7\n");
+  const std::string command = GENERATE("som data.csv --online --epochs 1", "ubisom train data.csv");
+  const outcome trained = succeed(folder, command + " --rows 2 --cols 2 --out . --json");
+  double to_0 = 1, to_1 = 1;
+  for (const double x : csv(folder.read("map.csv")).column(0)) {
+    to_0 = std::min(to_0, std::abs(x));
+    to_1 = std::min(to_1, std::abs(x - 1));
+  }
+  CHECK(trained.number("/quantization_error") == Approx((to_0 + to_1) / 2 / std::sqrt(2)));
 }
 
 TEST_CASE("som --online finds the middle of each pair, by draws that its seed decides") {
