@@ -18,8 +18,8 @@
 namespace app {
 namespace {
 
-// Enough to hide a transfer, in 8 MB of the host's memory.
-constexpr std::int64_t batch_values = 1 << 20;
+// Enough to hide a transfer, in 8 MB of the host's memory for numbers and 4 MB for names.
+constexpr std::int64_t batch_values = 1 << 20, most_batch_rows = 1 << 16;
 
 // `with_lines` starts each row with its line in the table, which is the only way to match the two
 // files once rows have been skipped.
@@ -38,7 +38,7 @@ report::confusion write_predictions(const std::filesystem::path& path,
   std::int64_t count = 0, strangers = 0;
   {
     progress_bar progress("Classifying", std::nullopt);
-    const std::int64_t batch = batch_values / model.weights.cols() + 1;
+    const std::int64_t batch = std::min(batch_values / model.weights.cols() + 1, most_batch_rows);
     for (row_batch rows; !interrupted() && (rows = reader.read(batch)).rows() != 0;) {
       const std::vector<std::string> predicted = model.predict(rows, reader.schema());
       for (std::size_t i = 0; i < predicted.size(); ++i) {

@@ -15,6 +15,9 @@ namespace {
 // More than anyone reads.
 constexpr std::size_t most_lines = 100;
 
+// A column with more labels than this holds identifiers; their mistakes are counted together.
+constexpr std::size_t most_labels_apart = 10'000;
+
 constexpr std::size_t most_matrix_classes = 41, longest_matrix_name = 24;
 
 // Tinted by its share of its row, but never so deeply that the number cannot be read.
@@ -64,8 +67,11 @@ html bars(std::vector<line> lines, std::string_view noun) {
 void confusion::add(std::span<const std::string> answers, std::span<const std::string> labels) {
   for (const std::string& answer : answers) ++answers_[answer];
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    ++by_label_[labels[i]][answers[i]];
-    if (labels[i] == answers[i]) ++right_;
+    const bool right = labels[i] == answers[i];
+    const bool apart =
+        right || by_label_.size() < most_labels_apart || by_label_.contains(labels[i]);
+    ++by_label_[apart ? labels[i] : "(all later labels)"][answers[i]];
+    if (right) ++right_;
   }
   labelled_ += std::ssize(labels);
 }

@@ -11,7 +11,7 @@
 
 namespace app::report {
 
-/// Gathers answers batch by batch.
+/// Gathers answers batch by batch, in memory that does not grow with their number.
 class confusion {
  public:
   /// `noun` is what the report calls each thing that was classified.

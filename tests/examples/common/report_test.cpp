@@ -1,5 +1,6 @@
 // What the programs show: reports, summaries and progress.
 #include "common/progress.hpp"
+#include "common/report/confusion.hpp"
 #include "common/report/heat_map.hpp"
 #include "common/report/hit_map.hpp"
 #include "common/report/line_chart.hpp"
@@ -72,6 +73,19 @@ TEST_CASE("A hit map counts labels by cell") {
 
   for (int i = 0; i < 5000; ++i) hits.add(cells{0}, words{std::to_string(i)});
   CHECK_THAT(hits.label_table().markup, ContainsSubstring("(all later labels)</td><td>4,002"));
+}
+
+TEST_CASE("Labels that never repeat are counted together, and the accuracy stays exact") {
+  report::confusion answers;
+  for (int i = 0; i < 15'000; ++i) answers.add(words{"a"}, words{std::to_string(i)});
+  answers.add(words(5000, "a"), words(5000, "a"));
+  summary results;
+  answers.summarize(results);
+  CHECK(results.as_text() == "Accuracy  0.25\n");
+  report::page page("", results);
+  answers.draw(page);
+  CHECK_THAT(page.markup(),
+             ContainsSubstring("(all later labels)") && ContainsSubstring("; 5,000 wrong"));
 }
 
 TEST_CASE("A summary is said once, and shown as text and as JSON") {
