@@ -25,6 +25,9 @@ constexpr std::size_t most_table_rows = 40;
 // So the busiest one cell in this many is drawn at full size.
 constexpr std::size_t cells_per_full_disc = 20;
 
+// More slices are too small to see, and would take megabytes. The usual grid never has so many.
+constexpr std::size_t most_slices = 12'000;
+
 constexpr double cell_size = 20;
 constexpr double smallest_radius = 2.5, largest_radius = 9.6;
 
@@ -37,7 +40,16 @@ std::int64_t total_of(const Tally& hits) {
   return total;
 }
 
-std::string draw_disc(double radius, const std::map<std::string_view, std::int64_t>& slices) {
+using slice_sizes = std::map<std::string_view, std::int64_t>;  // Hits by colour.
+
+template <class Tally>
+slice_sizes slices_of(const Tally& hits, std::span<const std::string_view> colours) {
+  slice_sizes slices;
+  for (const auto& [label, count] : hits) slices[colours[label]] += count;
+  return slices;
+}
+
+std::string draw_disc(double radius, const slice_sizes& slices) {
   if (slices.size() == 1) {
     return fmt::format(R"(<circle r="{:.1f}" fill="{}"/>)", radius, slices.begin()->first);
   }
@@ -112,10 +124,15 @@ html hit_map::picture() const {
   if (order.size() > category_colours.size()) legend += legend_entry(other_colour, "others");
 
   const std::int64_t full = hits_of_full_disc();
+  std::size_t all_slices = 0;
+  for (const auto& [block, hits] : hits_) all_slices += slices_of(hits, colours).size();
+  const bool sliced = all_slices <= most_slices;
+  if (!sliced) legend += "<li>a disc shows only its commonest colour</li>";
+
   std::string discs;
   for (const auto& [block, hits] : hits_) {
-    std::map<std::string_view, std::int64_t> slices;
-    for (const auto& [label, count] : hits) slices[colours[label]] += count;
+    slice_sizes slices = slices_of(hits, colours);
+    if (!sliced) slices = {*std::ranges::max_element(slices, {}, &slice_sizes::value_type::second)};
     const std::int64_t total = total_of(hits);
     const double size =
         std::sqrt(static_cast<double>(std::min(total, full)) / static_cast<double>(full));

@@ -75,6 +75,17 @@ TEST_CASE("A hit map counts labels by cell") {
   CHECK_THAT(hits.label_table().markup, ContainsSubstring("(all later labels)</td><td>4,002"));
 }
 
+TEST_CASE("A large hit map of mixed labels has no slices") {
+  report::hit_map hits({50, 50});
+  const words labels{"a", "b", "c", "d", "e", "e"};
+  hits.add(cells(6, 0), labels);
+  CHECK_THAT(hits.picture().markup, ContainsSubstring("<path"));
+  for (std::int64_t cell = 1; cell < 2500; ++cell) hits.add(cells(6, cell), labels);
+  const std::string markup = hits.picture().markup;
+  CHECK(markup.find("<path") == std::string::npos);
+  CHECK(markup.find("fill=\"" + std::string(report::category_colours[4])) != std::string::npos);
+}
+
 TEST_CASE("Labels that never repeat are counted together, and the accuracy stays exact") {
   report::confusion answers;
   for (int i = 0; i < 15'000; ++i) answers.add(words{"a"}, words{std::to_string(i)});
