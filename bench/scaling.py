@@ -87,7 +87,7 @@ def jobs(k: int) -> list[Job]:
         Job("grnn predict", rows(10_000), f"grnn predict {middling} {small} --sigma 1"),
         Job("grnn predict, leave-one-out", rows(1000), f"grnn predict {short}"),
         Job("grnn generate", rows(131_072), f"grnn generate heat --samples {131_072 * k}"),
-        Job("mrdca", rows(1000), f"mrdca {short} -k 8 --restarts 2"),
+        Job("mrdca", rows(500), f"mrdca {table(500 * k)} -k 8 --restarts 2"),
         Job("kmeans", rows(20_000), f"kmeans {long} -k 8 --restarts 2"),
         Job("kmeans", columns, f"kmeans {wide} -k 8 --restarts 2"),
         Job("kmeans", f"{20 * k} clusters", f"kmeans {table(10_000)} -k {20 * k} --restarts 2"),
