@@ -51,14 +51,19 @@ TEST_CASE("a label that is spelt in two ways gets a warning") {
   CHECK_THAT(errors("A", "a"), !ContainsSubstring("count as two"));
 }
 
+// The shapes are those of other tests, so that few kernels are compiled for this one.
 TEST_CASE("maps, streams and matrices get the warning about a label's spelling too") {
   const scratch folder;
-  folder.write("data.csv", "x,y,class\n0,9,Oak\n9,0,oak\n");
+  folder.write("four.csv", "x,class\n0,Oak\n2,Oak\n8,oak\n9,oak\n");
+  folder.write("two.csv", "x,y,class\n0,9,Oak\n9,0,oak\n");
+  std::string matrix;
+  for (int i = 0; i < 6; ++i) matrix += i < 3 ? "0,0,0,1,1,1,Oak\n" : "1,1,1,0,0,0,oak\n";
+  folder.write("matrix.csv", matrix);
   for (const std::string command :
-       {"som data.csv --rows 2 --cols 2 --epochs 1", "ubisom project som-out/model data.csv",
-        "ubisom train data.csv --rows 2 --cols 2",
-        "ubisom train - --range 0,9 --rows 2 --cols 2 < data.csv",
-        "mrdca -k 2 --restarts 1 --matrices data.csv"}) {
+       {"som four.csv --rows 1 --cols 2 --epochs 2", "ubisom project som-out/model four.csv",
+        "ubisom train two.csv --rows 2 --cols 3",
+        "ubisom train - --range 0,9 --rows 2 --cols 3 < two.csv",
+        "mrdca --matrices matrix.csv matrix.csv --label 6 -k 2 --init 0,5"}) {
     CAPTURE(command);
     CHECK_THAT(succeed(folder, command).errors,
                ContainsSubstring(R"("Oak" and "oak" count as two)"));

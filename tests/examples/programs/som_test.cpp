@@ -50,7 +50,7 @@ TEST_CASE("a constant column adds nothing to a map's distances") {
   const scratch folder;
   folder.write("data.csv", "x,same\n0,7\n1,7\n");
   const std::string command = GENERATE("som data.csv --online --epochs 1", "ubisom train data.csv");
-  const outcome trained = succeed(folder, command + " --rows 2 --cols 2 --out . --json");
+  const outcome trained = succeed(folder, command + " --rows 2 --cols 3 --out . --json");
   double to_0 = 1, to_1 = 1;
   for (const double x : csv(folder.read("map.csv")).column(0)) {
     to_0 = std::min(to_0, std::abs(x));
