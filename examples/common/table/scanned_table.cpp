@@ -11,6 +11,13 @@ namespace {
 // Small beside the table that is kept, and large enough that the calls cost nothing.
 constexpr std::int64_t batch_values = 1 << 18;
 
+// In doubles. A narrow table's lines and labels outweigh its values.
+std::size_t size_of(const row_batch& rows) {
+  std::size_t bytes = 0;
+  for (const std::string& label : rows.labels) bytes += sizeof(std::string) + label.size();
+  return rows.values.size() + rows.lines.size() + bytes / sizeof(double);
+}
+
 class memory_reader final : public table_reader {
  public:
   memory_reader(const scanned_table& table, const row_batch& rows) : table_(table), rows_(rows) {}
@@ -44,11 +51,13 @@ scanned_table::scanned_table(
   const std::int64_t batch_rows = batch_values / std::ssize(schema_.features) + 1;
 
   progress_bar progress("Reading", std::nullopt);
+  std::size_t size = 0;
   for (row_batch batch; (batch = reader->read(batch_rows)).rows() != 0;) {
     observe(schema_, batch);
     rows_ += batch.rows();
+    size += size_of(batch);
+    if (can_reread && size > values_kept) kept_.reset();
     if (kept_) kept_->append(batch, 0, batch.rows());
-    if (kept_ && can_reread && kept_->values.size() > values_kept) kept_.reset();
     progress.advance(batch.rows());
   }
   schema_.label_warning = reader->schema().label_warning;

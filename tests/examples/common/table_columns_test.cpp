@@ -122,7 +122,8 @@ TEST_CASE("A reader delivers the good rows before a fault") {
 TEST_CASE("A scanned table gives the same rows from memory and from its file") {
   const scratch folder;
   const auto path = folder.write("data.csv", "1,2,a\n?,0,b\n3,4,c\n5,6,d\n");
-  const std::size_t values_kept = GENERATE(0U, 100U);
+  // 8 would hold the six values, but not their lines and labels.
+  const std::size_t values_kept = GENERATE(0U, 8U, 100U);
   numbers observed;
   const scanned_table scanned(
       path, {.incomplete = incomplete_rows::skip},
@@ -137,7 +138,7 @@ TEST_CASE("A scanned table gives the same rows from memory and from its file") {
   CHECK(reader->read(2).rows() == 0);
 
   folder.write("data.csv", "9,9,z\n");
-  CHECK(scanned.open()->read(1).values.at(0) == (values_kept == 0 ? 9 : 1));
+  CHECK(scanned.open()->read(1).values.at(0) == (values_kept == 100 ? 1 : 9));
 }
 
 }  // namespace app::test
