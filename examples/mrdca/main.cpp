@@ -65,7 +65,7 @@ objects read_objects(const mrdca_arguments& given, const sinew::communicator& ra
   }
   const table_share data = read_share(given.data, given.table, ranks);
   results.describe(data.schema);
-  results.count_rows(data.shares.total(), data.skipped);
+  results.count_rows(data.schema, data.shares.total(), data.skipped);
   check_rows(given, data.shares);
   return objects_of_table(data, given.views, results);
 }
@@ -137,7 +137,7 @@ void cluster_objects(const mrdca_arguments& given, const common_options& options
   found.summarize(results);
   results.set("medoids", medoids);
   results.set("weights", weights);
-  found.write(options.out / "labels.csv", given.table.skip_incomplete);
+  found.write(options.out / "labels.csv", given.table.skips_rows());
 
   std::vector<std::string> medoid_texts(medoids.size());
   for (std::size_t k = 0; k < medoids.size(); ++k)

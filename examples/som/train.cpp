@@ -105,14 +105,14 @@ void train_som(const som_arguments& given, const common_options& options,
   summary results = start_job(options, ranks);
   const table_share data = read_share(given.data, given.table, ranks);
   results.describe(data.schema);
-  results.count_rows(data.shares.total(), data.skipped);
+  results.count_rows(data.schema, data.shares.total(), data.skipped);
 
   sinew::som som = make_som(given, std::ssize(data.schema.features), options.seed.value_or(0));
   trained_map map{som.map(),
                   {som.options().rows, som.options().cols},
                   scaling(given.scale.value_or(scale_kind::minmax), statistics_of(data, ranks)),
                   data.schema.feature_names()};
-  if (!given.init.empty()) som.set_map(read_units(given.init, map, results));
+  som.set_map(starting_units(map, given.init, results));
   const sinew::matrix<float> observations = to_device(data, data.schema, map.scale);
 
   if (ranks.rank() == 0) prepare_folder(options.out);

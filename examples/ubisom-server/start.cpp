@@ -24,10 +24,8 @@ columns stated_columns(const map_settings& given, columns usual, summary& result
     if (given.scale.value_or(usual.scale.kind()) == usual.scale.kind()) return usual;
     throw input_error("--scale must be known before the data are. Add --range or --range-from.");
   }
-  table_options options = given.table;
-  options.features = usual.names;
-  auto [names, scale] =
-      reference_scaling(given, given.scale.value_or(scale_kind::minmax), options, results);
+  auto [names, scale] = reference_scaling(given, given.scale.value_or(scale_kind::minmax),
+                                          given.table, usual.names, results);
   return {std::move(names), std::move(scale)};
 }
 
@@ -48,8 +46,9 @@ served_state new_state(const map_settings& given, summary& results) {
   const auto features = static_cast<std::size_t>(*given.features);
   const auto [names, scale] =
       stated_columns(given, {std::vector<std::string>(features), scaling::none(features)}, results);
-  const sinew::ubisom som = make_ubisom(*given.features, options);
-  return {{som, scale, names}, recent_past(som)};
+  ubisom_model model{make_ubisom(*given.features, options), scale, names};
+  model.som.set_map(starting_units(model.frozen(), {}, results));
+  return {model, recent_past(model.som)};
 }
 
 }  // namespace

@@ -34,9 +34,7 @@ std::optional<scaling> stated_scaling(const train_arguments& given, scale_kind k
   if (given.range_from.empty()) {
     return given.scale == scale_kind::none ? std::optional(scaling::none(features)) : std::nullopt;
   }
-  table_options options = given.table;
-  options.features = schema.feature_names();
-  return reference_scaling(given, kind, options, results).second;
+  return reference_scaling(given, kind, given.table, schema.feature_names(), results).second;
 }
 
 }  // namespace
@@ -65,7 +63,7 @@ ubisom_model new_model(const train_arguments& given, std::uint64_t seed, const t
   const std::optional<scaling> stated = stated_scaling(given, kind, schema, results);
   ubisom_model model{make_ubisom(std::ssize(schema.features), options),
                      stated ? *stated : scaling(kind, statistics.value()), schema.feature_names()};
-  if (!given.init.empty()) model.som.set_map(read_units(given.init, model.frozen(), results));
+  model.som.set_map(starting_units(model.frozen(), given.init, results));
   return model;
 }
 

@@ -7,6 +7,7 @@
 #include "common/input_error.hpp"
 #include "common/table/column_names.hpp"
 #include "common/table/formats.hpp"
+#include "common/table/label_spellings.hpp"
 #include "common/table/limits.hpp"
 #include "common/table/profile.hpp"
 #include "common/table/row_reader.hpp"
@@ -66,9 +67,15 @@ class text_table final : public row_reader {
     }
     check_presumptions();
     batch.values.insert(batch.values.end(), values_.begin(), values_.end());
-    if (schema().label) batch.labels.push_back(composed(row_[schema().label->number]));
+    if (schema().label) append_label(batch, row_[schema().label->number]);
     batch.lines.push_back(row_.line);
     return true;
+  }
+
+  void append_label(row_batch& batch, std::string_view cell) {
+    batch.labels.push_back(read_label(cell, style()));
+    std::optional<std::string>& warning = columns_.schema.label_warning;
+    if (!warning) warning = spellings_.add(batch.labels.back());
   }
 
   // Fills values_, or says why the row is incomplete.
@@ -86,12 +93,19 @@ class text_table final : public row_reader {
       }
       values_.push_back(value.number);
     }
-    // NA may be a label: North America, or sodium.
     const std::optional<column>& label = schema().label;
-    if (label && (row_[label->number].empty() || row_[label->number] == "?")) {
+    if (label && lacks_label(label->number)) {
       return at(*label) + "the label is missing. --label none does without labels.";
     }
     return std::nullopt;
+  }
+
+  // Among words, NA may be a label: North America, or sodium.
+  bool lacks_label(std::size_t number) const {
+    const std::string_view cell = row_[number];
+    if (!source_.columns[number].mostly_numbers) return cell.empty() || cell == "?";
+    const cell_kind kind = read_cell(cell, style()).kind;
+    return kind == cell_kind::missing || kind == cell_kind::infinite;
   }
 
   std::string why_unusable(const column& where, cell_kind kind) const {
@@ -113,10 +127,11 @@ class text_table final : public row_reader {
     for (const column& each : columns_.presumed_not_numeric) {
       const std::string_view cell = row_[each.number];
       if (read_cell(cell, style()).kind != cell_kind::number) continue;
-      const bool empty = source_.columns[each.number].kind == column_kind::empty;
+      const std::string& text = source_.columns[each.number].first_text;
       throw input_error(fmt::format(
           "{0}{1} is a number, but most of the column is {2}. Use --ignore {3} or --label {3}.",
-          at(each), in_quotes(cell), empty ? "empty" : "text", each.number));
+          at(each), in_quotes(cell), text.empty() ? "empty" : "text, such as " + in_quotes(text),
+          each.number));
     }
   }
 
@@ -129,6 +144,7 @@ class text_table final : public row_reader {
   std::optional<char> decimal_;
   bool grouped_;
   column_choice columns_;
+  label_spellings spellings_;
 
   std::size_t sample_used_ = 0;
   record row_;

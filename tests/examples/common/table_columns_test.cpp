@@ -17,6 +17,22 @@ TEST_CASE("The label is the column named so, else the last text column") {
   CHECK(read.schema.ignored.at(0).name == "name");
 }
 
+TEST_CASE("A class that is a whole number has one spelling") {
+  CHECK(read_text("x,class\n1,2\n1,2.0\n1,2.000000e+00\n1,2E+00\n1,-1.0\n1,-0.0\n").labels ==
+        words{"2", "2", "2", "2", "-1", "0"});
+  CHECK(read_text("x;class\n1,5;2,0\n").labels == words{"2"});
+  CHECK(read_text("x,class\n1,007\n1,2E1\n1,1.10\n1,+1\n1,9007199254740993.0\n").labels ==
+        words{"007", "2E1", "1.10", "+1", "9007199254740993.0"});
+}
+
+TEST_CASE("Among classes that are numbers, a missing value is no class") {
+  const std::string cell = GENERATE(as<std::string>(), "NA", "nan", "#N/A", "inf");
+  const std::string text = "x,class\n1,7\n2," + cell + "\n3,8\n";
+  CHECK_THAT(refusal(text), ContainsSubstring("line 3, column \"class\": the label is missing"));
+  CHECK(read_text(text, {.incomplete = incomplete_rows::skip}).labels == words{"7", "8"});
+  CHECK(read_text("x,class\n1," + cell + "\n").labels == words{cell});
+}
+
 TEST_CASE("--label and --ignore take a name in any case, or a number") {
   const std::string text = "Gr\u00F6\u00DFe,b,c,class\n1,2,3,4\n";
   CHECK(read_text(text, {.label = "none"}).values == numbers{1, 2, 3, 4});
@@ -53,7 +69,7 @@ TEST_CASE("A cell that is not a finite number is an error with its line and colu
   const std::string text = "x,ash,z\n1,2,3\n\n4," + cell + ",6\n7,8,9\n";
   CHECK_THAT(refusal(text), ContainsSubstring("data.csv, line 4, column \"ash\": ") &&
                                 ContainsSubstring("--skip-incomplete"));
-  const table read = read_text(text, {.skip_incomplete = true});
+  const table read = read_text(text, {.incomplete = incomplete_rows::skip});
   CHECK(read.values == numbers{1, 2, 3, 7, 8, 9});
   CHECK(read.skipped == 1);
 }
@@ -63,16 +79,25 @@ TEST_CASE("Rows of the wrong length, and missing labels") {
   CHECK_THAT(refusal("x,y\n1,2\n3,4,5\n"), ContainsSubstring("line 3: 3 cells"));
   CHECK_THAT(refusal("x\ty\tz\n1\t\t3\n4\t5\t6\n"), ContainsSubstring("line 2, column \"y\""));
   CHECK_THAT(refusal("x,class\n1,a\n2,\n"), ContainsSubstring("the label is missing"));
-  CHECK_THAT(refusal("x,y\n1,?\n?,2\n", {.skip_incomplete = true}),
+  CHECK_THAT(refusal("x,y\n1,?\n?,2\n", {.incomplete = incomplete_rows::skip}),
              ContainsSubstring("no complete row is left after skipping 2 rows"));
 }
 
 TEST_CASE("A column is not dropped in silence because it starts as text or empty") {
-  CHECK_THAT(refusal("x,y\n1,a\n2,b\n3,4\n", {.skip_incomplete = true}),
+  CHECK_THAT(refusal("x,y\n1,a\n2,b\n3,4\n", {.incomplete = incomplete_rows::skip}),
              ContainsSubstring("line 4") && ContainsSubstring("--label 1"));
   CHECK_THAT(refusal("x,y\n" + repeated("1,\n", 1500) + "1,2\n"),
              ContainsSubstring("line 1502") && ContainsSubstring("--ignore 1"));
   CHECK_THAT(read_text("x,y\n1,\n2,\n").schema.warnings.at(0), ContainsSubstring("is empty"));
+}
+
+TEST_CASE("Numbers that a spreadsheet has formatted are named as the cause") {
+  const std::string cell = GENERATE(as<std::string>(), "12%", "$5", "5 \u20AC", "(2.3)", "2.3-");
+  const std::string text = "x,y\n" + repeated("1," + cell + "\n", 2);
+  CHECK_THAT(read_text(text).schema.warnings.at(0),
+             ContainsSubstring("\"y\" is not a feature, since \"" + cell));
+  CHECK_THAT(refusal(text + "1,0\n"), ContainsSubstring("text, such as \"" + cell));
+  CHECK(read_text("x,y,z,w\n1,-,2-3,A1\n").schema.warnings.empty());
 }
 
 TEST_CASE("A model's features are found by name, else by position") {
@@ -97,10 +122,11 @@ TEST_CASE("A reader delivers the good rows before a fault") {
 TEST_CASE("A scanned table gives the same rows from memory and from its file") {
   const scratch folder;
   const auto path = folder.write("data.csv", "1,2,a\n?,0,b\n3,4,c\n5,6,d\n");
-  const std::size_t values_kept = GENERATE(0U, 100U);
+  // 8 would hold the six values, but not their lines and labels.
+  const std::size_t values_kept = GENERATE(0U, 8U, 100U);
   numbers observed;
   const scanned_table scanned(
-      path, {.skip_incomplete = true},
+      path, {.incomplete = incomplete_rows::skip},
       [&](const table_schema&, const row_batch& rows) { observed = rows.values; }, values_kept);
   CHECK(observed == numbers{1, 2, 3, 4, 5, 6});
   CHECK(scanned.rows() == 3);
@@ -112,7 +138,7 @@ TEST_CASE("A scanned table gives the same rows from memory and from its file") {
   CHECK(reader->read(2).rows() == 0);
 
   folder.write("data.csv", "9,9,z\n");
-  CHECK(scanned.open()->read(1).values.at(0) == (values_kept == 0 ? 9 : 1));
+  CHECK(scanned.open()->read(1).values.at(0) == (values_kept == 100 ? 1 : 9));
 }
 
 }  // namespace app::test
