@@ -1,6 +1,7 @@
 #include "perceptron/model.hpp"
 
 #include "common/model_file.hpp"
+#include "common/table/cell.hpp"
 #include "common/to_device.hpp"
 #include "sinew/algorithms/perceptron.hpp"
 
@@ -14,7 +15,10 @@ constexpr const char* model_kind = "perceptron";
 perceptron_model perceptron_model::load(const std::filesystem::path& path) {
   const model_file file = model_file::load(path, model_kind);
   const std::vector<std::string>& features = file.texts("features");
-  const std::vector<std::string>& names = file.texts("classes");
+  // A model may spell a class 2.0, which a table's reader gives as 2.
+  std::vector<std::string> names = file.texts("classes");
+  for (std::string& name : names)
+    name = read_label(name, {.decimal = name.find(',') == std::string::npos ? '.' : ','});
   if (features.empty() || names.empty()) file.reject("it has no features or no classes");
   const std::vector<std::int64_t> shape{std::ssize(names), std::ssize(features) + 1};
   return {sinew::matrix<float>(shape[0], shape[1], file.array<float>("weights", shape)),

@@ -45,6 +45,15 @@ TEST_CASE("classify scales as the model did, finds features by name, and keeps l
       ContainsSubstring("1 wrong, most often taken for =low") && !ContainsSubstring("<high>"));
 }
 
+TEST_CASE("a model whose classes are spelt 1.0 and 2.0 knows them in any spelling") {
+  const scratch folder;
+  folder.write("data.csv", "x,class\n1,1.0\n2,1\n8,2.0\n9,2e+00\n");
+  const outcome found = succeed(folder, "perceptron classify '" SINEW_FIXTURES
+                                        "/perceptron-1-decimals.model' data.csv --json");
+  CHECK(found.number("/accuracy") == 1);
+  CHECK(found.errors.empty());
+}
+
 TEST_CASE("perceptron gives up on exclusive or, and says why") {
   const scratch folder;
   folder.write("xor.csv", "x,y,class\n0,0,even\n0,1,odd\n1,0,odd\n1,1,even\n");
