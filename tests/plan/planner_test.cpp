@@ -87,3 +87,25 @@ TEST_CASE("a device without double says what to do") {
   CHECK_THROWS_WITH(make_plan(distances(10, 4, 1, element_type::f64), single),
                     ContainsSubstring("Use float"));
 }
+
+TEST_CASE("a device without 64-bit atomics refuses only the scatters that need them") {
+  const auto scatter = [](element_type type) {
+    graph made;
+    const int base = made.add({node_kind::input, type, {10}, {}, {0}});
+    const int index = made.add({node_kind::input, element_type::i64, {5000}, {}, {1}});
+    const int values = made.add({node_kind::input, type, {5000}, {}, {2}});
+    const int root = made.add({node_kind::placeholder, type, {10}, {}, {0}});
+    const int place = made.add({node_kind::gather, type, {5000}, {root, index}, {0, 0}});
+    made.outputs.push_back({made.add({node_kind::write,
+                                      type,
+                                      {10},
+                                      {base, place, values},
+                                      {static_cast<int>(write_mode::add)}})});
+    return made;
+  };
+  const device_traits narrow{.has_int64_atomics = false};
+  CHECK_NOTHROW(make_plan(scatter(element_type::i32), narrow));
+  CHECK_NOTHROW(make_plan(scatter(element_type::i64), other_gpu));
+  CHECK_THROWS_WITH(make_plan(scatter(element_type::i64), narrow),
+                    ContainsSubstring("Scatter 32-bit integers"));
+}

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "sinew/algorithms/map_checks.hpp"
 #include "sinew/algorithms/map_scores.hpp"
 #include "sinew/communicator.hpp"
 #include "sinew/sinew.hpp"
@@ -28,7 +29,7 @@ struct som_options {
 
 class som {
  public:
-  static constexpr std::int64_t most_units = std::int64_t{1} << 24;
+  static constexpr std::int64_t most_units = detail::most_map_units;
 
   /// A uniform random map in [0, 1].
   explicit som(std::int64_t features, const som_options& options = {})
@@ -158,14 +159,7 @@ class som {
   }
 
   static const som_options& checked(std::int64_t features, const som_options& o) {
-    const auto require = [](bool holds, const char* what, auto value) {
-      if (!holds) throw error(fmt::format("som: {}, not {}.", what, value));
-    };
-    require(features >= 1, "there must be at least 1 feature", features);
-    require(o.rows >= 1 && o.cols >= 1 && o.rows <= most_units / o.cols,
-            "the grid must have 1 to 2^24 units", fmt::format("{} x {}", o.rows, o.cols));
-    for (const double rate : {o.initial_rate, o.final_rate})
-      require(rate > 0 && rate <= 1, "a rate must lie in (0, 1]", rate);
+    const auto require = detail::map_checks("som", features, o);
     require(o.initial_radius > 0 && o.initial_radius <= 1, "the initial radius must lie in (0, 1]",
             o.initial_radius);
     require(o.final_radius >= 0 && o.final_radius <= 1, "the final radius must lie in [0, 1]",

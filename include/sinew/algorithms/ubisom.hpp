@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <numbers>
 
+#include "sinew/algorithms/map_checks.hpp"
 #include "sinew/algorithms/map_scores.hpp"
 #include "sinew/sinew.hpp"
 
@@ -75,7 +76,7 @@ struct ubisom_state {
 class ubisom {
  public:
   static constexpr std::int64_t longest_window = std::int64_t{1} << 24;
-  static constexpr std::int64_t most_units = std::int64_t{1} << 24;
+  static constexpr std::int64_t most_units = detail::most_map_units;
 
   /// A uniform random map in [0, 1], about to start ordering.
   explicit ubisom(std::int64_t features, const ubisom_options& options = {})
@@ -224,16 +225,9 @@ class ubisom {
   }
 
   static const ubisom_options& checked(std::int64_t features, const ubisom_options& o) {
-    const auto require = [](bool holds, const char* what, auto value) {
-      if (!holds) throw error(fmt::format("ubisom: {}, not {}.", what, value));
-    };
-    require(features >= 1, "there must be at least 1 feature", features);
-    require(o.rows >= 1 && o.cols >= 1 && o.rows <= most_units / o.cols,
-            "the grid must have 1 to 2^24 units", fmt::format("{} x {}", o.rows, o.cols));
+    const auto require = detail::map_checks("ubisom", features, o);
     require(o.window >= 2 && o.window <= longest_window, "the window must be 2 to 2^24 steps",
             o.window);
-    for (const double rate : {o.initial_rate, o.final_rate})
-      require(rate > 0 && rate <= 1, "a rate must lie in (0, 1]", rate);
     for (const double radius : {o.initial_radius, o.final_radius})
       require(radius > 0 && radius <= 1, "a radius must lie in (0, 1]", radius);
     require(o.beta >= 0 && o.beta <= 1, "beta must lie in [0, 1]", o.beta);
