@@ -79,3 +79,18 @@ TEST_CASE("overlapping windows are added to every row once, whatever rows are le
   }
   CHECK((to_vector(out) == expected));
 }
+
+TEST_CASE("large stencils of two arrays fit a kernel's arguments") {
+  const matrix<float> a(1006, 1007), b(1006, 1100);
+  const matrix<float> w(GENERATE(4, 5, 7), 7);
+  CHECK_NOTHROW(explain(correlate(a, w) + correlate(slice<1>(b, 0, 1007), w)));
+}
+
+TEST_CASE("a function of a convolution is stored before windows read it, and a view is not") {
+  const matrix<float> x(300, 300), w(3, 3);
+  const auto c = correlate(x, w);
+  const std::string padded = explain(correlate(pad<0, 1>(c, 1, 1), w));
+  CHECK(padded.find("kernel void", padded.find("kernel void") + 1) == padded.rfind("kernel void"));
+  const std::string bent = explain(correlate(c, w) + correlate(tanh(c), w));
+  CHECK(bent.rfind("tanh(") < bent.rfind("kernel void"));
+}

@@ -87,5 +87,10 @@ constexpr std::int64_t to_word(T value) {
   }
 }
 
+/// The type that holds `of` in an array or a kernel's argument.
+constexpr element_type in_memory(element_type of) {
+  return of == element_type::boolean ? element_type::u8 : of;
+}
+
 }  // namespace detail
 }  // namespace sinew

@@ -23,8 +23,7 @@ namespace sinew::detail {
       fmt::format(
           "{}typedef {} key;\n#define PRECEDES {}\n{}",
           type == element_type::f64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-          row_of(type == element_type::boolean ? element_type::u8 : type).opencl,
-          descending ? '>' : '<', source),
+          row_of(in_memory(type)).opencl, descending ? '>' : '<', source),
       "merge_runs");
   // Each work-item searches once and then merges a span: short on a GPU, whose lanes read side by
   // side.

@@ -57,7 +57,6 @@ class term_printer {
     const array_info& info = arrays_[array];
     const bool own = info.space == memory_space::registers;
     if (!traits_.is_cpu && (own || linear(position).divisor() % width != 0)) return "";
-
     const std::string pointer =
         fmt::format("({}{} {}*)({} + {})", writes ? "" : "const ",
                     own                                 ? "private"

@@ -75,7 +75,8 @@ class stage_in {
   [[nodiscard]] std::int64_t lanes_across(std::int64_t columns, std::int64_t rows) const {
     const std::int64_t group = state_.group_size;
     if (rows == 1) return group;
-    return std::gcd(columns >= group ? group : std::gcd(columns, group), wanted_.most_across);
+    const std::int64_t most = columns >= group ? group : std::gcd(columns, group);
+    return wanted_.most_across == 0 ? most : std::gcd(most, wanted_.most_across);
   }
 
   /// The turning axis is outermost, so that what a lane reads in one turn lies side by side.

@@ -22,10 +22,6 @@ struct parameter {
   bool operator==(const parameter&) const = default;
 };
 
-inline element_type in_memory(element_type of) {
-  return of == element_type::boolean ? element_type::u8 : of;
-}
-
 class symbols {
  public:
   symbols(const array_table& arrays, bool wide) : arrays_(arrays), wide_(wide) {}
@@ -45,7 +41,6 @@ class symbols {
     return fmt::format("{}{}", of == element_type::boolean ? "int" : type(of), width);
   }
 
-  /// The type that holds `of` in an array or a parameter.
   std::string stored_type(element_type of, int width = 1) { return type(in_memory(of), width); }
 
   std::string array(int id) {

@@ -143,7 +143,10 @@ class fusion {
     for (int i = 0; i < user.operands.count(); ++i) {
       const int operand = user.operands[i];
       const facts& theirs = facts_[operand];
-      if (theirs.reduces && repeats(user, i) && !stays_lazy(user, operand)) store_values(operand);
+      // A view of what is stored for windows has nothing left to compute.
+      const bool kept = theirs.viewed >= 0 && facts_[theirs.viewed].windowed;
+      if (theirs.reduces && !kept && repeats(user, i) && !stays_lazy(user, operand))
+        store_values(operand);
       // A small part of an array is read before a write to that array, which then copies nothing.
       const bool ends_view = !user.is_view() || i > 0 || repeats(user, i);
       if (ends_view && theirs.viewed >= 0 && facts_[theirs.viewed].overwritten &&
@@ -188,8 +191,8 @@ class fusion {
                              std::back_inserter(both));
       mine.leaves = std::move(both);
       mine.footprint = std::max(mine.footprint, leaf ? graph_[operand].size() : theirs.footprint);
-      const bool follows = graph_[operand].is(node_kind::component) &&
-                           graph_[operand].size() == user.size() && !theirs.windowed;
+      const bool follows =
+          graph_[operand].is(node_kind::component) && graph_[operand].size() == user.size();
       mine.reduces |= leaf ? follows && graph_[operand].scope == user.scope : theirs.reduces;
       mine.short_pairs &= leaf ? !follows : theirs.short_pairs;
       mine.depth = std::max(mine.depth, leaf ? 1 : theirs.depth + 1);

@@ -21,7 +21,7 @@ inline bool forward(const stage& producer, phase& consumer) {
     const store& source = store_to(producer, static_cast<int>(each->value));
     const bool partial =
         std::ranges::count(producer.takeovers, source.array, &takeover::array) != 0 ||
-        source.mode != write_mode::assign;
+        source.atomic();
     possible &= !partial && each->operands[0] == source.position;
     return source.value;
   });

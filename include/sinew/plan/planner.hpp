@@ -73,6 +73,7 @@ inline plan make_plan(const graph& nodes, const device_traits& traits, plan_opti
   constexpr int usual_leaves = 64;
   for (int most_leaves = usual_leaves; most_leaves >= 4; most_leaves /= 2) {
     planning context{.traits = traits, .most_leaves = most_leaves};
+    context.traits.short_of_arguments = most_leaves < usual_leaves;
     plan made;
     if (options.check_indices) made.report = context.add(element_type::i32, {});
     const fusion fused(nodes, most_leaves);

@@ -52,7 +52,7 @@ class row_cache {
     std::int64_t passes = 0;
   };
 
-  /// Reductions over the same axes share their loops, and so do stores.
+  /// Reductions over the same axes count as one pass, since most share a loop. So do stores.
   void count(term formula, terms axes, bool reduced) {
     const std::uint32_t inner = formula->levels & ~outer_;
     while (!axes.empty() && (inner & axes.back()->levels) == 0) axes.pop_back();
@@ -101,7 +101,6 @@ class row_cache {
     const int array = context_.add(formula->type, {tuning::cached_row_elements});
     context_.arrays[array].space = memory_space::registers;
     fill.stores.push_back({array, {along}, position, formula, truth(context_.pool, true)});
-
     return load(array, formula->type, position);
   }
 

@@ -89,12 +89,15 @@ inline void spread_over_grid(schedule_choice& choice, int group_size) {
 inline void share_windows(schedule_choice& choice, const nest_analysis& nests,
                           const axis_schedule& fast, const device_traits& traits) {
   const std::int64_t outputs = nests.nests[0].points();
-  const std::int64_t taps = nests.heaviest().points() / outputs * fast.vector * fast.unroll;
+  std::int64_t taps = 0;
+  for (const nest& each : nests.nests)
+    taps += each.reduce ? each.points() / outputs * fast.vector * fast.unroll : 0;
   const int rows = loads_per_lane(outputs / fast.vector, tuning::window_rows, traits);
   for (axis_schedule& plan : choice.grid) {
     if (&plan == &fast || !nests.overlaps(plan.axis, choice.inner)) continue;
     plan.run = plan.unroll = even_share(
-        extent_of(plan.axis), std::clamp<std::int64_t>(tuning::window_taps / taps, 1, rows));
+        extent_of(plan.axis),
+        std::clamp<std::int64_t>(tuning::window_taps / std::max<std::int64_t>(taps, 1), 1, rows));
     plan.moves_back = plan.run > 1;
     return;
   }
@@ -131,7 +134,7 @@ inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& n
                    : std::min(wanted, power_of_two_above(extent_of(fast.axis) / fast.vector));
   choice.group_size = fast.lanes;
   spread_over_grid(choice, group);
-  if (large) share_windows(choice, nests, fast, traits);
+  if (large && !traits.short_of_arguments) share_windows(choice, nests, fast, traits);
 }
 
 /// Gives `plan` at most `wanted` groups.

@@ -216,12 +216,12 @@ class reduce_scheduler {
           tuning::cpu_column_operations / cost, tuning::cpu_unroll, tuning::cpu_column_vectors);
       // A strip of a wide matrix jumps from row to row, which the hardware does not foresee. It
       // reads two rows at a time, and asks for the next two.
+      axis_schedule& rows = choice_.of_inner(path_.back());
       if (vectors > most && traits_.is_cpu && traits_.orders_groups) {
-        axis_schedule& rows = choice_.of_inner(path_.back());
         rows.unroll = 2;
         rows.peel = rows.fetches_ahead = true;
       }
-      column.unroll = even_share(vectors, most / choice_.of_inner(path_.back()).unroll);
+      column.unroll = even_share(vectors, most / rows.unroll);
     }
     chunk_for_cpu(choice_, nests_.operations, traits_);
   }

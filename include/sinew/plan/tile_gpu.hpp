@@ -196,7 +196,7 @@ class gpu_tiler {
 
     // Half a warp costs as much as a whole one, and the largest patch has enough to share.
     const int lanes = across.lanes * down.lanes;
-    if (lanes > warp && lanes % warp != 0 && 2 * lanes <= traits_.max_group_size &&
+    if (lanes > warp && lanes % warp == warp / 2 && 2 * lanes <= traits_.max_group_size &&
         std::min(across.unroll, down.unroll) == tuning::tile_unroll) {
       axis_schedule& many = across.lanes > down.lanes ? across : down;
       many.lanes *= 2;
@@ -206,6 +206,7 @@ class gpu_tiler {
 
   /// Gives a short side of a long product to two lanes. Every warp is then whole, and its reads of
   /// local memory pair up. Each lane's stores lie far apart, which only a long sum makes up for.
+  /// If it declines, the two schedules are still to be filled in.
   bool halve_short_side(axis_schedule& across, axis_schedule& down, int group) {
     const std::int64_t half =
         divide_up(extent_of(across.axis), 2 * tuning::gpu_vector) * tuning::gpu_vector;
@@ -293,7 +294,6 @@ class gpu_tiler {
     term best = turning_;
     const term position = loads_under({source}).back()->operands[0];
     std::int64_t least = stride_along(position, turning_);
-
     for (const term each : free_axes(source)) {
       const std::int64_t stride = stride_along(position, each);
       if (shape_.outer.contains(each) && !plan_of(each).exact && plan_of(each).tile() > 1 &&

@@ -107,14 +107,18 @@ SINEW_INLINE void device::zero(const buffer& to, std::size_t bytes) {
   check_access(state_->pool, to, 0, bytes);
   const std::uint32_t pattern = 0;
   const std::size_t width = bytes % sizeof pattern == 0 ? sizeof pattern : 1;  // Wider is faster.
-  // NVIDIA's driver drops the high bits of a count past 2^32, and reports success.
-  constexpr std::size_t longest = std::size_t{1} << 30;
-  for (std::size_t done = 0; done < bytes; done += longest) {
-    const auto fill = [&](cl_event* event) {
-      return clEnqueueFillBuffer(queue(), to.handle(), &pattern, width, done,
-                                 std::min(bytes - done, longest), 0, nullptr, event);
+  // NVIDIA's fill keeps its count and its offset in 32 bits, so the rest is copied from the start.
+  const std::size_t filled = std::min(bytes, std::size_t{1} << 30);
+  const auto fill = [&](cl_event* event) {
+    return clEnqueueFillBuffer(queue(), to.handle(), &pattern, width, 0, filled, 0, nullptr, event);
+  };
+  check_status(state_->submit("memory", "zero", fill), "Zeroing a buffer");
+  for (std::size_t done = filled; done < bytes; done += filled) {
+    const auto repeat = [&](cl_event* event) {
+      return clEnqueueCopyBuffer(queue(), to.handle(), to.handle(), 0, done,
+                                 std::min(filled, bytes - done), 0, nullptr, event);
     };
-    check_status(state_->submit("memory", "zero", fill), "Zeroing a buffer");
+    check_status(state_->submit("memory", "zero", repeat), "Zeroing a buffer");
   }
 }
 
