@@ -187,3 +187,20 @@ TEST_CASE("formulas over pairs of rows") {
   });
   CHECK_THROWS_AS(sqdist(a, transpose(b)), shape_error);
 }
+
+TEST_CASE("the extremes of negated integers keep every sign") {
+  const matrix<int> m{{1, 2, 3}, {3, 1, 2}, {2, 3, 1}};
+  const matrix<std::uint32_t> u = m;
+  const matrix<std::uint16_t> narrow = m;
+  const vector<int> a{1, 5, 9}, b{5, 9, 1}, c{9, 1, 5};
+  together([&](expectations& expect) {
+    expect(max<1>(-m), {-1, -1, -1});
+    expect(max<0>(-narrow), {-1, -1, -1});
+    expect(min<1>(-u), {0U - 3, 0U - 3, 0U - 3});
+    expect(minimum(minimum(-a, b), -c), {-9, -5, -9});
+  });
+  // Alone, no other use keeps a negation apart from its extreme.
+  CHECK(to_vector(max<1>(-m)) == std::vector{-1, -1, -1});
+  CHECK(max(-a).value() == -1);
+  CHECK(to_vector(maximum(maximum(-a, -b), -c)) == std::vector{-1, -1, -1});
+}

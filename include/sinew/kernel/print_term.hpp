@@ -186,6 +186,10 @@ class term_printer {
       if (value->op == operation::quick_exp2) return by_lanes("straight_exp2($0)", value);
       if (value->op == operation::sqrt) return by_lanes("straight_sqrt($0)", value);
     }
+    if (traits_.ptx_level > 0 && is_extreme(value) &&
+        (type == element_type::i32 || type == element_type::u32)) {
+      for (int i = 0; i < x.count(); ++i) x[i] = unfoldable(value->operands[i], x[i], value->width);
+    }
     if (type == element_type::f32 && traits_.is_cpu) {
       if (value->op == operation::exp) return spell("inline_exp_$T($0)", value);
       if (value->op == operation::exp2) return spell("inline_exp2_$T($0)", value);
@@ -196,6 +200,20 @@ class term_printer {
     }
     const std::string text = expand(pattern, type, value->width, x);
     return gives_bool(value->op) ? as_mask(text, value) : text;
+  }
+
+  static bool is_extreme(term value) {
+    return value->kind == term_kind::apply &&
+           (value->op == operation::minimum || value->op == operation::maximum);
+  }
+
+  /// NVIDIA's assembler joins two extremes of integers into one instruction, and loses the sign of
+  /// a negated operand. So whatever it could take for a negation has an unknown zero added.
+  std::string unfoldable(term operand, const std::string& name, int width) {
+    if (operand->kind == term_kind::load || operand->operands.empty() || is_extreme(operand))
+      return name;
+    return expand("as_$T(as_$U($0) + ($U)($1))", operand->type, width,
+                  {name, names_.size(amount(0, false))});
   }
 
   std::string by_lanes(const char* pattern, term value) {
