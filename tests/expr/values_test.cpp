@@ -118,6 +118,8 @@ TEST_CASE("a long chain of auto stays small") {
   CHECK(to_vector(e) == std::vector{4096, 8192});
 }
 
+// Unoptimised, destroying the longest chain takes more than the 65,536 frames that TSan can follow.
+#ifndef __SANITIZE_THREAD__
 TEST_CASE("an expression that grows without end is refused") {
   expr<int, 1> e = vector<int>{1};
   const auto grow = [&] {
@@ -125,3 +127,4 @@ TEST_CASE("an expression that grows without end is refused") {
   };
   CHECK_THROWS_WITH(grow(), ContainsSubstring("Assign it to a container"));
 }
+#endif
