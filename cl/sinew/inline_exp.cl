@@ -14,7 +14,7 @@ $T scaled_exp_$T($T rounded, $T r) {
   return (fma(tail, r * r, r) + 1.0f) * as_$T(first) * as_$T((as_$U(rounded) << 23) - first);
 }
 // What vanishes is not computed, since a CPU is slow to underflow.
-$T inline_exp_$T($T x) {
+$T inline_$T_exp($T x) {
   const $T held = x < -104.0f ? ($T)(0.0f) : x > 89.0f ? ($T)(89.0f) : x;
   const $T rounded = fma(held, ($T)(1.44269502f), ($T)(EXP_ROUNDER));
   const $T n = rounded - EXP_ROUNDER;
@@ -22,7 +22,7 @@ $T inline_exp_$T($T x) {
   const $T power = scaled_exp_$T(rounded, r);
   return x < -104.0f ? ($T)(0.0f) : power;
 }
-$T inline_exp2_$T($T x) {
+$T inline_$T_exp2($T x) {
   const $T held = x < -150.0f ? ($T)(0.0f) : x > 128.0f ? ($T)(128.0f) : x;
   const $T rounded = held + EXP_ROUNDER;
   const $T power = scaled_exp_$T(rounded, (held - (rounded - EXP_ROUNDER)) * 0.693147182f);

@@ -63,6 +63,6 @@ TEST_CASE("a CPU computes each exponential of a softmax once") {
   const auto weights = exp(m - max<1>(m).as_column());
   const std::string plan = explain(weights / sum<1>(weights).as_column());
   if (plan.find("float16") == std::string::npos || current_device_info().kind != "cpu") return;
-  CHECK(plan.find("= inline_exp_float16(v") != std::string::npos);
-  CHECK(plan.find("= inline_exp_float16(v") == plan.rfind("= inline_exp_float16(v"));
+  CHECK(plan.find("= inline_float16_exp(v") != std::string::npos);
+  CHECK(plan.find("= inline_float16_exp(v") == plan.rfind("= inline_float16_exp(v"));
 }

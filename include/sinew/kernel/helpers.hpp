@@ -29,7 +29,7 @@ inline constexpr std::array device_helpers{device_helper{
 #include "sinew/random.cl"
                                            },
                                            device_helper{
-                                               {"inline_exp"},
+                                               {"inline_$T_exp"},
 #include "sinew/inline_exp.cl"
                                            },
                                            device_helper{

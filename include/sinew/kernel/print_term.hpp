@@ -191,8 +191,8 @@ class term_printer {
       for (int i = 0; i < x.count(); ++i) x[i] = unfoldable(value->operands[i], x[i], value->width);
     }
     if (type == element_type::f32 && traits_.is_cpu) {
-      if (value->op == operation::exp) return spell("inline_exp_$T($0)", value);
-      if (value->op == operation::exp2) return spell("inline_exp2_$T($0)", value);
+      if (value->op == operation::exp) return spell("inline_$T_exp($0)", value);
+      if (value->op == operation::exp2) return spell("inline_$T_exp2($0)", value);
     }
     const bool inexact = row.rule == type_rule::inexact || row.rule == type_rule::power;
     if (inexact && is_floating(type) && traits_.is_cpu && value->width < full_width) {
