@@ -32,9 +32,12 @@ inline bool far_larger(std::int64_t size, std::int64_t footprint) {
 class fusion {
  public:
   /// No fused formula has more than `most_leaves` arrays and numbers.
-  fusion(const graph& nodes, int most_leaves)
+  fusion(const graph& nodes, int most_leaves, bool gpu_schedules)
       : graph_(nodes), live_(nodes.live()), facts_(list<facts>::filled(live_.count(), {})) {
     mark_roots();
+    for (int id = 0; id < live_.count() && !gpu_schedules; ++id) {
+      if (live(id) && graph_[id].is(node_kind::permute)) store_convolved(graph_[id]);
+    }
     for (int id = 0; id < live_.count(); ++id) {
       if (live(id)) look_down(id, most_leaves);
     }
@@ -57,6 +60,8 @@ class fusion {
   /// An inner reduction joins an outer one if a group can take each row, and rows are many.
   static constexpr std::int64_t longest_nested = 16384;
   static constexpr std::int64_t fewest_nested_rows = 256;
+  /// Windows that serve fewer filters than this are too little work to be worth a copy.
+  static constexpr std::int64_t fewest_filters = 8;
 
   struct facts {
     bool stored = false;
@@ -109,6 +114,23 @@ class fusion {
         if (!graph_[operand].is_source()) store(operand);
       }
     }
+  }
+
+  /// A CPU's tile would compute and pad what a convolution reads anew for each tap and each block
+  /// of filters. A GPU's stages it, and gained nothing from a copy.
+  void store_convolved(const node& broadcast) {
+    const int patches = broadcast.operands[0];
+    if (broadcast.size() < tuning::tiled_work ||
+        broadcast.size() < graph_[patches].size() * fewest_filters)
+      return;
+    int source = -1;
+    for (int id = patches; graph_[id].is_view(); id = graph_[id].operands[0]) {
+      if (graph_[id].is(node_kind::windows) && repeats(graph_[id], 0))
+        source = graph_[id].operands[0];
+    }
+    if (source < 0 || graph_[under_views(source)].is_source()) return;
+    if (graph_[source].size() <= graph_[under_views(source)].size()) source = under_views(source);
+    if (graph_[source].size() * 2 <= graph_[patches].size()) store(source);
   }
 
   /// Whether `user` reads each element of its operand `i` several times.

@@ -76,7 +76,7 @@ inline plan make_plan(const graph& nodes, const device_traits& traits, plan_opti
     context.traits.short_of_arguments = most_leaves < usual_leaves;
     plan made;
     if (options.check_indices) made.report = context.add(element_type::i32, {});
-    const fusion fused(nodes, most_leaves);
+    const fusion fused(nodes, most_leaves, traits.gpu_schedules);
     list<int> array_of;
     partition parts(nodes, fused, context, array_of, made.report);
     list<int> inputs;
