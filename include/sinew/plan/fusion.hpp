@@ -60,8 +60,8 @@ class fusion {
   /// An inner reduction joins an outer one if a group can take each row, and rows are many.
   static constexpr std::int64_t longest_nested = 16384;
   static constexpr std::int64_t fewest_nested_rows = 256;
-  /// Windows that serve fewer filters than this are too little work to be worth a copy.
-  static constexpr std::int64_t fewest_filters = 8;
+  /// Windows that serve less than a vector of filters are too little work to be worth a copy.
+  static constexpr std::int64_t fewest_filters = tuning::cpu_vector;
 
   struct facts {
     bool stored = false;
