@@ -83,7 +83,9 @@ void check_neighbours(std::int64_t m, std::int64_t n, std::int64_t features, std
   const points q(1, m, features);
   const points x(2, n, features);
   const auto nearest = smallest<1>(sqdist(q.on_device, x.on_device), k).indices;
-  CHECK_THAT(explain(nearest), ContainsSubstring("(tile)"));
+  // A CPU's tile ranks a vector of queries at a time, so it needs half a vector of them.
+  if (m >= 8 || current_device_info().kind == "gpu")
+    CHECK_THAT(explain(nearest), ContainsSubstring("(tile)"));
   const std::vector<std::int64_t> found = to_vector(nearest);
   std::int64_t wrong = 0;
   for (std::int64_t i = 0; i < m; ++i) {
