@@ -117,7 +117,7 @@ class fusion {
   }
 
   /// A CPU's tile would compute and pad what a convolution reads anew for each tap and each block
-  /// of filters. A GPU's stages it, and gained nothing from a copy.
+  /// of filters. A GPU's stages it, and gains little from a copy.
   void store_convolved(const node& broadcast) {
     const int patches = broadcast.operands[0];
     if (broadcast.size() < tuning::tiled_work ||

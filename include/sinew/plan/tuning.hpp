@@ -42,7 +42,7 @@ inline constexpr int unaligned_patch = 128;
 inline constexpr std::int64_t waves = 8;
 
 /// The most rows of overlapping windows that a work-item takes, and their taps in all. More than
-/// that overflowed its registers.
+/// that overflows its registers.
 inline constexpr int window_rows = 4;
 inline constexpr std::int64_t window_taps = 200;
 
@@ -58,8 +58,8 @@ inline constexpr int tile_unroll = 8;
 /// would leave a unit too few groups.
 inline constexpr int patch_registers = 96;
 inline constexpr int line_registers = 160;
-/// A product of this many turns gives a short side to two lanes, if half of it is no longer than
-/// this. With 256 turns, or halves of 32, that was a third slower.
+/// The fewest turns, and the longest half, for which a product gives its short side to two lanes.
+/// With 256 turns, or halves of 32, doing so is up to a third slower.
 inline constexpr std::int64_t long_product = 1024;
 inline constexpr std::int64_t longest_half_side = 28;
 /// The lanes that stage one row along the turns: a sector of memory. With more, each lane keeps the
