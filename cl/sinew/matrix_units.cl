@@ -25,4 +25,11 @@ static inline double4 mma_f64(double4 sums, double2 first, double2 second, doubl
       column.x, column.y);
   return (double4)(d0, d1, d2, d3);
 }
+
+static inline double4 mma_f32(double4 sums, float4 first, float4 second, float4 column) {
+  sums = mma_f64(sums, convert_double2(first.lo), convert_double2(first.hi),
+                 convert_double2(column.lo));
+  return mma_f64(sums, convert_double2(second.lo), convert_double2(second.hi),
+                 convert_double2(column.hi));
+}
 )CL"

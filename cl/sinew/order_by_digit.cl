@@ -54,58 +54,64 @@ kernel void decode_keys(global const ulong* keys, global bits* elements, SIZES) 
 
 #ifdef scatter_digits_WANTED
 #define HELD (1 << HELD_BITS)
-#define RAKERS (GROUP < 16 ? GROUP : 16)
+// A team is a run of work-items that ranks its items together: a warp, where there is one.
+#define TEAM (GROUP < 32 ? GROUP : 32)
+#define TEAMS (GROUP / TEAM)
 
-// Sorts the tile by 4 bits, and keeps the order of equals. Each work-item counts the digits of its
-// own run of items, two 16-bit counters to a word. A scan of all counters then gives every rank.
-void split_tile(local item* tile, local uint* counters, local uint* sums, int shift) {
+#if HAS_WARPS
+#define SYNC_TEAM asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define SYNC_TEAM SYNC
+#endif
+
+// Has a bit for each work-item of the team whose `digit` is the same.
+uint peers_of(uint digit, local uchar* digits) {
+  uint peers = 0;
+#if HAS_WARPS
+#pragma unroll
+  for (int bit = 0; bit < 8; ++bit) {
+    uint others;
+    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1;"
+                 "@set not.b32 %0, %0; }" : "=r"(others) : "r"(digit & 1 << bit));
+    peers |= others;
+  }
+  return ~peers;
+#else
+  digits[get_local_id(0)] = digit;
+  SYNC;
+  for (int i = 0; i < TEAM; ++i)
+    peers |= (uint)(digits[get_local_id(0) / TEAM * TEAM + i] == digit) << i;
+  return peers;
+#endif
+}
+
+// Turns each team's count of each digit into the place in the sorted tile where those items start.
+void find_starts(local ushort* counts, local ushort* totals) {
   const int me = get_local_id(0);
-  item mine[HELD];
-  uint rank[HELD];
-  for (int word = 0; word < 8; ++word) counters[AT(word * GROUP + me)] = 0;
-#pragma unroll
-  for (int j = 0; j < HELD; ++j) {
-    mine[j] = tile[AT(me * HELD + j)];
-    const int digit = KEY_OF(mine[j]) >> shift, at = AT((digit & 7) * GROUP + me);
-    rank[j] = counters[at];
-    counters[at] = rank[j] + (digit & 8 ? 1 << 16 : 1);
+  for (int d = me; d < 256; d += GROUP) {
+    int total = 0;
+    for (int team = 0; team < TEAMS; ++team) total += counts[team * 256 + d];
+    totals[d] = total;
   }
   SYNC;
-  uint before[8], sum = 0;
-#pragma unroll
-  for (int word = 0; word < 8; ++word) {
-    before[word] = sum;
-    sum += counters[AT(me * 8 + word)];
-  }
-  sums[AT(me)] = sum;
-  SYNC;
-  if (me < RAKERS) {
-    sum = 0;
-    for (int i = me * (GROUP / RAKERS); i < (me + 1) * (GROUP / RAKERS); ++i) {
-      const uint each = sums[AT(i)];
-      sums[AT(i)] = sum;
-      sum += each;
+  for (int block = me; block < 16; block += GROUP) {
+    int total = 0;
+    for (int d = block * 16; d < block * 16 + 16; ++d) {
+      const int count = totals[d];
+      totals[d] = total;
+      total += count;
     }
-    sums[AT(GROUP + me)] = sum;
+    totals[256 + block] = total;
   }
   SYNC;
-  uint start = sums[AT(me)], total = 0;
-#pragma unroll
-  for (int raker = 0; raker < RAKERS; ++raker) {
-    if (raker == me / (GROUP / RAKERS)) start += total;
-    total += sums[AT(GROUP + raker)];
-  }
-  // The upper counters' digits follow all those of the lower counters.
-#pragma unroll
-  for (int word = 0; word < 8; ++word)
-    counters[AT(me * 8 + word)] = start + before[word] + (total << 16);
-  SYNC;
-#pragma unroll
-  for (int j = 0; j < HELD; ++j) {
-    const int digit = KEY_OF(mine[j]) >> shift;
-    const uint both = rank[j] + counters[AT((digit & 7) * GROUP + me)];
-    const int to = digit & 8 ? both >> 16 : both & 0xffff;
-    tile[AT(to)] = mine[j];
+  for (int d = me; d < 256; d += GROUP) {
+    int start = totals[d];
+    for (int block = 0; block < 16; ++block) start += block < d / 16 ? totals[256 + block] : 0;
+    for (int team = 0; team < TEAMS; ++team) {
+      const int count = counts[team * 256 + d];
+      counts[team * 256 + d] = start;
+      start += count;
+    }
   }
   SYNC;
 }
@@ -126,32 +132,50 @@ kernel void scatter_digits(global const source* restrict in, global const long* 
     out[next[DIGIT_OF(KEY_OF(each))]++] = RESULT_OF(each);
   }
 #else
-  local item tile[AT(GROUP * HELD)];
-  local uint counters[AT(GROUP * 8)], sums[AT(GROUP + RAKERS) + 1];
+  local item tile[GROUP * HELD];
+  local ushort counts[TEAMS * 256], totals[256 + 16] __attribute__((aligned(16)));
+  local uchar digits[GROUP];
   local long origin[256];
+  local ushort* const team_counts = counts + me / TEAM * 256;
+  const int first = me / TEAM * TEAM * HELD + me % TEAM;
   for (long at = from; at < end; at += GROUP * HELD) {
     const int count = min(end - at, (long)(GROUP * HELD));
+    item mine[HELD];
+    int rank[HELD];
+#pragma unroll
+    for (int j = 0; j < HELD; ++j) {
+      const int i = first + j * TEAM;
+      mine[j] = READ(in, at + min(i, count - 1));
+      if (i >= count) mine[j] = LAST_ITEM;
+    }
+    for (int d = me % TEAM; d < 256; d += TEAM) team_counts[d] = 0;
+    SYNC;
+#if HAS_WARPS
+#pragma unroll
+#endif
+    for (int j = 0; j < HELD; ++j) {
+      const int digit = DIGIT_OF(KEY_OF(mine[j]));
+      const uint peers = peers_of(digit, digits);
+      rank[j] = team_counts[digit] + popcount(peers & ((1U << me % TEAM) - 1));
+      SYNC_TEAM;
+      if (peers >> me % TEAM == 1) team_counts[digit] = rank[j] + 1;
+      if (HAS_WARPS) SYNC_TEAM;
+    }
+    SYNC;
+    find_starts(counts, totals);
+#pragma unroll
+    for (int j = 0; j < HELD; ++j) tile[team_counts[DIGIT_OF(KEY_OF(mine[j]))] + rank[j]] = mine[j];
+    for (int d = me; d < 256; d += GROUP) {
+      origin[d] = next[d] - counts[d];
+      next[d] += (d < 255 ? counts[d + 1] : GROUP * HELD) - counts[d];
+    }
+    SYNC;
 #pragma unroll
     for (int j = 0; j < HELD; ++j) {
       const int i = me + j * GROUP;
-      tile[AT(i)] = i < count ? READ(in, at + i) : LAST_ITEM;
+      const item each = tile[i];
+      if (i < count) out[origin[DIGIT_OF(KEY_OF(each))] + i] = RESULT_OF(each);
     }
-    SYNC;
-    for (int shift = amount; shift < amount + 8; shift += 4) split_tile(tile, counters, sums, shift);
-    for (int i = me; i < count; i += GROUP) {
-      const int digit = DIGIT_OF(KEY_OF(tile[AT(i)]));
-      if (i == 0 || digit != DIGIT_OF(KEY_OF(tile[AT(i - 1)]))) origin[digit] = next[digit] - i;
-    }
-    SYNC;
-#pragma unroll 4
-    for (int i = me; i < count; i += GROUP) {
-      const item each = tile[AT(i)];
-      const int digit = DIGIT_OF(KEY_OF(each));
-      const long to = origin[digit] + i;
-      out[to] = RESULT_OF(each);
-      if (i + 1 == count || digit != DIGIT_OF(KEY_OF(tile[AT(i + 1)]))) next[digit] = to + 1;
-    }
-    SYNC;
   }
 #endif
 }

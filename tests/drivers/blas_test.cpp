@@ -28,13 +28,23 @@ void force_indirect(clblast::Precision precision, tuning_changes changes = {}) {
           clblast::StatusCode::kSuccess);
 }
 
+/// From NVIDIA's capability 9.0, matrix units would take these products.
+void pose_as_older_device() {
+  constexpr cl_device_info capability_major = 0x4000;
+  driver.answer<cl_uint>(capability_major, 8);
+}
+
 /// On a large GPU, launches would cost products of these sizes more than CLBlast gains.
-void pose_as_small_device() { driver.answer<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS, 2); }
+void pose_as_small_device() {
+  pose_as_older_device();
+  driver.answer<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS, 2);
+}
 
 }  // namespace
 
 TEST_CASE("CLBlast's second kernel is not trusted with tiles that are not square") {
   if (passes_in_child({"SINEW_SCHEDULE=gpu"})) return;
+  pose_as_older_device();
   needs_double();
   force_indirect(clblast::Precision::kDouble, {{"GEMMK", 1},
                                                {"MWG", 16},
@@ -96,12 +106,15 @@ TEST_CASE("a product whose scratch would pass the largest buffer goes in blocks"
 }
 
 TEST_CASE("products past CLBlast's indices are right", "[.large]") {
-  const std::int64_t rows = GENERATE(1'100'000, 2'200'000);
+  if (passes_in_child({"SINEW_MODEST="})) return;
+  pose_as_older_device();
   const device_info info = current_device_info();
-  if (info.kind != "gpu" || info.max_allocation_bytes < rows * 4096 ||
-      info.memory_bytes < rows * 4096 * 4)
+  constexpr std::int64_t bytes = std::int64_t{2'200'000} * 4096;
+  if (info.kind != "gpu" || info.max_allocation_bytes < bytes || info.memory_bytes < bytes * 4)
     SKIP("it needs a GPU with 40 GB");
-  const matrix<float> a = full<float>(1, rows, 1024), b = full<float>(1, 1024, 1024);
-  const matrix<float> c = matmul(a, b);
-  CHECK(count(c == 1024).value() == rows * 1024);
+  for (const std::int64_t rows : {1'100'000, 2'200'000}) {
+    const matrix<float> a = full<float>(1, rows, 1024), b = full<float>(1, 1024, 1024);
+    const matrix<float> c = matmul(a, b);
+    CHECK(count(c == 1024).value() == rows * 1024);
+  }
 }

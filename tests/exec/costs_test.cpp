@@ -197,3 +197,28 @@ TEST_CASE("an expression with more arrays than a kernel has arguments takes seve
   for (int i = 1; i < 300; ++i) total = total + vector<int>{1, i};
   CHECK(to_vector(total) == std::vector{299, 299 * 300 / 2});
 }
+
+TEST_CASE("sizes of one class share their kernels") {
+  const auto smoothed = [](int n) {
+    matrix<int> u = full<int>(16, n, n);
+    const std::int64_t compiles =
+        cost_of([&] { loop(2, [&] { u = (shift<0>(u, 1) + shift<1>(u, -1)) / 2; }); }).compiles;
+    // Only the first two rows and the last two columns have met the border.
+    CHECK(count(u == 16).value() == (n - 2) * (n - 2));
+    return compiles;
+  };
+  smoothed(40);
+  CHECK(smoothed(41) + smoothed(42) == 0);
+
+  const matrix<float> points = iota<float>(5000).as_column() * ones<float>(3);
+  const auto labelled = [&](int k) {
+    const matrix<float> centers = slice(points, 0, k);
+    vector<std::int64_t> labels;
+    const std::int64_t compiles =
+        cost_of([&] { labels = argmin<1>(sqdist(points, centers)); }).compiles;
+    CHECK(all(labels == minimum(iota(5000), k - 1)).value());
+    return compiles;
+  };
+  labelled(4);
+  CHECK(labelled(5) + labelled(11) == 0);
+}

@@ -1,4 +1,5 @@
 // Products on matrix units, or on their portable twin where a device has none.
+#include "support/device.hpp"
 #include "support/expect.hpp"
 #include "support/host_array.hpp"
 #include "support/process.hpp"
@@ -20,8 +21,7 @@ bool takes_units(const std::string& plan) {
 /// Unless the device has matrix units for every type, the test runs in a process that emulates
 /// them.
 bool passes_emulated() {
-  const matrix<double> m(128, 128);
-  return !takes_units(explain(matmul(m, m))) &&
+  return !has_exact_matrix_units() &&
          passes_in_child({"SINEW_EMULATE_MATRIX_UNITS=1", "SINEW_SCHEDULE=gpu"});
 }
 
@@ -100,16 +100,27 @@ TEST_CASE("a device without matrix units computes every precision exactly") {
   CHECK(to_vector(product) == to_vector(matmul(a, a)));
 }
 
-TEST_CASE("matrix units take half floats and doubles, and floats only when asked") {
+TEST_CASE("matrix units take half floats and doubles") {
   if (passes_emulated()) return;
   check_exact<bfloat16>(40, 600, 24, false);
   check_exact<double>(33, 901, 19, true);
   const matrix<float> x(200, 200);
-  CHECK(!takes_units(explain(matmul(x, x))));
   const matrix<float16> a(1024, 64), b(64, 512), c(64, 384);
   CHECK_NOTHROW(explain(max<1>(matmul(a, b)) + max<1>(matmul(a, c))));
-  CHECK(!takes_units(explain(matmul(cast<float16>(x), cast<bfloat16>(x)))));
+  CHECK_THAT(explain(matmul(cast<float16>(x), cast<bfloat16>(x))),
+             !ContainsSubstring("= mma_f16(") && !ContainsSubstring("= mma_bf16("));
   CHECK(takes_units(explain(under(precision::tf32, [&] { return dot<2>(expand_dims<1>(x), x); }))));
+}
+
+TEST_CASE("plain floats are summed in double, unless two uses must agree") {
+  if (passes_emulated()) return;
+  const matrix<float> a = normal(1, 32, 1024), b = normal(2, 1024, 20);
+  CHECK(takes_units(explain(matmul(a, b))));
+  CHECK(error_of(host_array(matmul(a, b)), product_of(a, b)) < 1e-7);
+  const matrix<float> x(65536, 32);
+  const auto pairs = matmul(x, transpose(x));
+  CHECK(takes_units(explain(max<1>(pairs))));
+  CHECK(!takes_units(explain(count<0>(pairs == max<1>(pairs, keepdims)))));
 }
 
 TEST_CASE("tf32x3 has the accuracy of float, and keeps infinities") {
@@ -146,6 +157,7 @@ TEST_CASE("matrix units take every layout and extent", "[.large]") {
          {std::array{512, 192, 256}, {301, 77, 135}, {17, 4000, 40}, {3000, 24, 20}}) {
       check_exact<float16>(m, k, n, transposes);
       check_exact<float>(m, k, n, transposes, transposes ? precision::tf32 : precision::tf32x3);
+      check_exact<float>(m, k, n, transposes);
       check_exact<double>(m, k, n, transposes);
     }
   }
@@ -158,6 +170,8 @@ TEST_CASE("attention on matrix units stores no score", "[.large]") {
   check_attention<bfloat16>(64 * scale, 1100, 24 * scale, precision::exact, 3e-3);
   check_attention<float16>(60 * scale, 1200, 19 * scale, precision::exact, 5e-4);
   check_attention<float>(50 * scale, 1401, 20 * scale, precision::tf32x3, 2e-6);
+  check_attention<float>(50 * scale, 1401, 20 * scale, precision::exact, 1e-6);
+  check_attention<double>(50 * scale, 1401, 20 * scale, precision::exact, 1e-14);
 }
 
 TEST_CASE("matrix units fuse with what feeds and follows them", "[.large]") {

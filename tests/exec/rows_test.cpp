@@ -40,8 +40,8 @@ struct weighed_rows {
 }  // namespace
 
 TEST_CASE("a softmax is right in place, at widths that a CPU keeps and past them", "[oclgrind]") {
-  const std::int64_t cols = GENERATE(17, 1003, 16'385);
-  weighed_rows given(20'000 / cols + 2, cols);
+  const std::int64_t cols = GENERATE(12, 17, 1003, 16'385);
+  weighed_rows given((cols > 16 ? 20'000 : 70'000) / cols + 2, cols);
   matrix<float>& m = given.scores;
   const auto weights = exp(m - max<1>(m).as_column());
   m = weights / sum<1>(weights).as_column();

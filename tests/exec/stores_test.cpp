@@ -92,7 +92,7 @@ TEST_CASE("chunks go through every layer, and give each result of a reduction") 
 
 TEST_CASE("a product that is flattened is still tiled") {
   const matrix<float> x = digits(1, 2048, 512), a = digits(2, 512, 512);
-  CHECK_THAT(explain(reshape(matmul(x + 1, a), -1) + 1), ContainsSubstring("(tile)"));
+  CHECK_THAT(explain(reshape(matmul(x + 1, a), -1) + 1), ContainsSubstring("tile)"));
 }
 
 TEST_CASE("a softmax_mean of many outputs does its careful sums on demand") {

@@ -6,6 +6,7 @@
 
 #include "exec/cost.hpp"
 #include "support/catch.hpp"
+#include "support/device.hpp"
 
 using namespace sinew;
 using namespace sinew::test;
@@ -46,7 +47,7 @@ double squared_gap(const points& a, std::int64_t i, const points& b, std::int64_
 /// `e` runs tiled, and its element at each row-major position is what `expected` gives.
 template <class E, class Expected>
 void check_tiled(const E& e, const Expected& expected, double tolerance = 1e-5) {
-  CHECK_THAT(explain(e), ContainsSubstring("(tile)"));
+  CHECK_THAT(explain(e), ContainsSubstring("(tile)") || ContainsSubstring("(matrix_tile)"));
   const std::vector<float> found = to_vector(e);
   double worst = 0;
   for (std::size_t i = 0; i < found.size(); ++i) {
@@ -85,7 +86,7 @@ void check_neighbours(std::int64_t m, std::int64_t n, std::int64_t features, std
   const auto nearest = smallest<1>(sqdist(q.on_device, x.on_device), k).indices;
   // A CPU's tile ranks a vector of queries at a time, so it needs half a vector of them.
   if (m >= 8 || current_device_info().kind == "gpu")
-    CHECK_THAT(explain(nearest), ContainsSubstring("(tile)"));
+    CHECK_THAT(explain(nearest), ContainsSubstring(k <= 32 ? "(tile)" : "select_least"));
   const std::vector<std::int64_t> found = to_vector(nearest);
   std::int64_t wrong = 0;
   for (std::int64_t i = 0; i < m; ++i) {
@@ -217,7 +218,26 @@ TEST_CASE("a pair formula has the same bits in each kernel that computes it") {
   CHECK(count(d == min<0>(d)).value() >= 503);
 }
 
-TEST_CASE("large stored operands go to CLBlast on a GPU") {
+TEST_CASE("the norms of a tile neither overflow nor underflow") {
+  for (const std::int64_t features : {3, 20}) {
+    const points x(1, 500, features);
+    const vector<float> scales = where(iota(500) == 3, 0x1p100, where(iota(500) < 9, 0x1p-100, 1));
+    const matrix<float> a = x.on_device * scales.as_column();
+    const std::vector<float> scale = to_vector(scales);
+    const std::vector<float> found = to_vector(distance<2>(expand_dims<1>(a), a));
+    std::int64_t wrong = 0;
+    for (std::size_t at = 0; at < found.size(); ++at) {
+      const auto i = static_cast<std::int64_t>(at / 500), j = static_cast<std::int64_t>(at % 500);
+      const double expected = std::sqrt(total_of(features, [&](auto d) {
+        return std::pow(x(i, d) * scale[at / 500] - x(j, d) * scale[at % 500], 2);
+      }));
+      wrong += std::abs(found[at] - expected) <= 1e-6 * expected ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("large stored operands go to CLBlast on a GPU, unless its matrix units take them") {
   // The faster the device, the larger a product must be to repay the padding.
   const std::int64_t n = current_device_info().kind == "cpu" ? 1024 : 2048;
   const points a(1, n - 1, n);
@@ -227,8 +247,10 @@ TEST_CASE("large stored operands go to CLBlast on a GPU") {
   const char* schedule = std::getenv("SINEW_SCHEDULE");
   const bool gpu = schedule != nullptr ? std::string_view(schedule) == "gpu"
                                        : current_device_info().kind != "cpu";
-  CHECK_THAT(explain(formula), ContainsSubstring(gpu ? "CLBlast" : "(tile)"));
-  CHECK_THAT(explain(matmul(a.on_device + 1, transpose(b.on_device))), ContainsSubstring("(tile)"));
+  const char* tile = has_exact_matrix_units() ? "(matrix_tile)" : "(tile)";
+  CHECK_THAT(explain(formula),
+             ContainsSubstring(gpu && !has_exact_matrix_units() ? "CLBlast" : tile));
+  CHECK_THAT(explain(matmul(a.on_device + 1, transpose(b.on_device))), ContainsSubstring(tile));
   product = formula;
   // Each element of the product counts in one row's sum.
   const std::vector<float> found = to_vector(product);

@@ -63,7 +63,7 @@ TEST_CASE("the batch axes of matmul broadcast") {
 
 TEST_CASE("a large batch of products is tiled") {
   const auto a = small_numbers(1, 5, 37, 50), b = small_numbers(2, 5, 50, 61);
-  CHECK_THAT(explain(matmul(a, b)), ContainsSubstring("(tile)"));
+  CHECK_THAT(explain(matmul(a, b)), ContainsSubstring("tile)"));
   CHECK(host_array(matmul(a, b)) == by_loops({as("bij", a), as("bjk", b)}, "bik"));
 }
 

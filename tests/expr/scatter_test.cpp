@@ -143,3 +143,16 @@ TEST_CASE("scatter_add broadcasts its values, and works in a loop", "[modest]") 
   CHECK(to_vector(x) == std::vector<float>{8, 0, 16});
   CHECK_THROWS_AS(scatter_add(x, iota(4), iota(5)), shape_error);
 }
+
+TEST_CASE("of many indices that name most rows, the last of equals writes") {
+  const vector<int> places = integers(1, -3, 6003, 9000);
+  matrix<int> rows = full<int>(-7, 6000, 2);
+  rows[places] = reshape(iota<int>(18000), 9000, 2);
+  std::vector<int> expected(12000, -7);
+  for (int i = 0; const int place : to_vector(places)) {
+    for (int column = 0; column < 2; ++column, ++i) {
+      if (place >= 0 && place < 6000) expected[static_cast<std::size_t>(2 * place + column)] = i;
+    }
+  }
+  CHECK(to_vector(rows) == expected);
+}

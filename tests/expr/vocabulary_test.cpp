@@ -125,7 +125,7 @@ TEST_CASE("an error in a region names the user's line") {
   const auto reads = [&] { (void)sum(v).value(); };
   CHECK_THROWS_WITH(fuse(reads), line(__LINE__ - 1));
   const auto cuts = [&](auto t) { v[t] = sum(slice(v, 0, t)); };
-  CHECK_THROWS_WITH(loop(2, cuts), ContainsSubstring("block<Axis>") && line(__LINE__ - 1));
+  CHECK_THROWS_WITH(loop(2, cuts), ContainsSubstring("e(range(begin, end))") && line(__LINE__ - 1));
   const auto mismatches = [&] { loop(2, [&] { v += iota(3); }); };
   CHECK_THROWS_WITH(fuse(mismatches), ContainsSubstring("in the loop at") && line(__LINE__ - 1));
   CHECK_THROWS_AS(mismatches(), shape_error);

@@ -111,8 +111,10 @@ TEST_CASE(
 }
 
 TEST_CASE("a product goes to CLBlast only where that repays its padding") {
-  CHECK_THAT(choices_of(product_of(4096, 4096, 4096), nvidia),
-             ContainsSubstring("left to CLBlast"));
-  CHECK_THAT(choices_of(product_of(1 << 20, 64, 64), nvidia), !ContainsSubstring("CLBlast"));
-  CHECK_THAT(choices_of(product_of(512, 512, 512), nvidia), !ContainsSubstring("CLBlast"));
+  device_traits older = nvidia;
+  older.ptx_level = 80;
+  CHECK_THAT(choices_of(product_of(4096, 4096, 4096), older), ContainsSubstring("left to CLBlast"));
+  CHECK_THAT(choices_of(product_of(1 << 20, 64, 64), older), !ContainsSubstring("CLBlast"));
+  CHECK_THAT(choices_of(product_of(512, 512, 512), older), !ContainsSubstring("CLBlast"));
+  CHECK_THAT(choices_of(product_of(4096, 4096, 4096), nvidia), ContainsSubstring("(matrix_tile)"));
 }

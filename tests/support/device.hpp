@@ -3,6 +3,7 @@
 
 #include "sinew/runtime/devices.hpp"
 #include "sinew/runtime/interop.hpp"
+#include "sinew/sinew.hpp"
 #include "support/catch.hpp"
 
 namespace sinew::test {
@@ -11,6 +12,12 @@ inline bool has_double() { return current_device_info().has_double; }
 
 inline void needs_double() {
   if (!has_double()) SKIP("the device has no double");
+}
+
+/// Whether matrix units take products of plain floats, as an H100's do.
+inline bool has_exact_matrix_units() {
+  const matrix<float> m(128, 128);
+  return explain(matmul(m, m)).find("(matrix_tile)") != std::string::npos;
 }
 
 /// Whether the device's floats have `feature`, such as CL_FP_DENORM.

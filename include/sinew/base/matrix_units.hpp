@@ -15,8 +15,14 @@ enum class precision : std::uint8_t {
 
 namespace detail {
 
-/// The form in which matrix units take the factors of a product.
-enum class matrix_format : std::uint8_t { none, f16, bf16, tf32, tf32x3, f64 };
+/// The form in which matrix units take the factors of a product. `f32` is widened for the units of
+/// doubles, so it loses no digit.
+enum class matrix_format : std::uint8_t { none, f16, bf16, tf32, tf32x3, f32, f64 };
+
+/// Whether the user asked for no rounding, so that all uses of one sum must see the same bits.
+constexpr bool is_exact(matrix_format format) {
+  return format == matrix_format::f32 || format == matrix_format::f64;
+}
 
 /// `a` and `b` are the types of the factors, before a half float is widened.
 constexpr matrix_format matrix_format_of(const device_traits& traits, element_type a,
@@ -28,7 +34,9 @@ constexpr matrix_format matrix_format_of(const device_traits& traits, element_ty
   if (level < 80 || !is_floating(widened(a))) return none;
   if (a == element_type::f64) return level >= 90 ? f64 : none;
   if (a == b && is_half(a)) return a == element_type::f16 ? f16 : bf16;
-  return products == precision::tf32 ? tf32 : products == precision::tf32x3 ? tf32x3 : none;
+  if (products != precision::exact) return products == precision::tf32 ? tf32 : tf32x3;
+  // Only this generation multiplies doubles in its units as fast as floats outside them.
+  return level == 90 && traits.has_double ? f32 : none;
 }
 
 /// Where a factor holds a reduction itself, one evaluation of it serves this many columns. That

@@ -29,7 +29,8 @@ inline int held_bits(const op::order_kernel& call) {
              : most;
 }
 
-[[SINEW_COLD]] inline std::string order_source(const op::order_kernel& call, int group_size) {
+[[SINEW_COLD]] inline std::string order_source(const op::order_kernel& call, int group_size,
+                                               bool has_warps) {
   // clang-format off
   static constexpr const char* keys =
 #include "sinew/order_keys.cl"
@@ -53,11 +54,11 @@ inline int held_bits(const op::order_kernel& call) {
       "typedef {} bits;\ntypedef {} key;\n#define SIGN {:#x}{}\n#define INFINITE {:#x}{}\n"
       "#define DESCENDING {:d}\n#define POSITIONS {:d}\n#define ITEM_BYTES {}\n#define READS {}\n"
       "#define WRITES {}\n#define GROUP {}\n#define TILE {}\n#define HELD_BITS {}\n"
-      "#define SPAN {}\n#define {}_WANTED\n{}{}",
+      "#define SPAN {}\n#define HAS_WARPS {:d}\n#define {}_WANTED\n{}{}",
       unsigned_types.at(static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(bytes)))),
       bytes == 8 ? "ulong" : "uint", sign, suffix, infinite, suffix, call.descending,
       call.positions, call.item_bytes, static_cast<int>(call.reads), static_cast<int>(call.writes),
-      group_size, call.tile, held_bits(call), span, name_of(call.step), keys,
+      group_size, call.tile, held_bits(call), span, has_warps, name_of(call.step), keys,
       call.tile > 0 ? in_group : by_digit);
 }
 
@@ -65,15 +66,15 @@ inline int held_bits(const op::order_kernel& call) {
 [[SINEW_COLD]] inline sized_kernel build_order_kernel(device& on, const op::order_kernel& call) {
   const device_traits& traits = on.traits();
   if (call.type == element_type::f64) require_double(traits);
-  // The scatter keeps about 112 bytes of local memory for each work-item, beside its offsets.
+  // The scatter keeps under 96 bytes of local memory for each work-item, beside its offsets.
   int limit = call.tile > 0 ? call.tile >> held_bits(call)
-                            : static_cast<int>((traits.local_memory_bytes - 4096) / 112);
+                            : static_cast<int>((traits.local_memory_bytes - 5120) / 96);
   limit = orders_in_single_items(traits) ? 1 : std::min({limit, traits.max_group_size, 256});
   for (;;) {
     const int size = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(limit, 1))));
     const bool branches_at_barriers = size > 1 && call.step == order_step::select_least;
     auto built = on.compile(
-        order_source(call, size), name_of(call.step),
+        order_source(call, size, traits.ptx_level >= 70 && size >= warp), name_of(call.step),
         branches_at_barriers && traits.faults.breaks_branched_barriers ? "-cl-opt-disable" : "");
     limit = on.limits_of(*built, size).max_group_size;
     if (limit >= size || size == 1) return {std::move(built), size};

@@ -46,8 +46,9 @@ void require_fit(const char* operation, const extents& target, const E& value) {
                 "the right side has more axes than its target's rank: reduce it, or index it");
   static_assert(rank_v<E> > Target.rank || can_fill(Target, static_shape_v<E>),
                 "the static extents of the right side do not fit its target");
-  if (!can_fill(target, shape_of(value))) {
-    refuse_shapes(operation, "cannot broadcast {1} to {0}.", target.view(), shape_of(value).view());
+  if (!can_fill(target, open_shape_of(value))) {
+    refuse_shapes(operation, "cannot broadcast {1} to {0}.", target.view(),
+                  open_shape_of(value).view());
   }
 }
 
@@ -79,7 +80,7 @@ class writable : public array_interface<writable<View>, value_t<View>, static_sh
   using T = value_t<View>;
 
   writable(const container_ref& target, View view)
-      : writable::array_interface(shape_of(view)), target_(target), view_(std::move(view)) {}
+      : writable::array_interface(open_shape_of(view)), target_(target), view_(std::move(view)) {}
   writable(const writable&) = default;
   writable(writable&&) noexcept = default;
   ~writable() = default;
@@ -103,7 +104,7 @@ class writable : public array_interface<writable<View>, value_t<View>, static_sh
 
   template <class E>
   void update(const char* operation, E&& e) {
-    require_fit<View::static_shape>(operation, shape_of(view_), e);
+    require_fit<View::static_shape>(operation, open_shape_of(view_), e);
     if constexpr (is_leaf<View> && View::rank == 0 && plain_number<E>) {
       // The host writes one element itself. This view is the statement's only temporary.
       if (open_region == nullptr && view_.source().data == *target_.data &&
@@ -133,6 +134,12 @@ SINEW_READ_ONLY(+=)
 SINEW_READ_ONLY(-=)
 SINEW_READ_ONLY(*=)
 SINEW_READ_ONLY(/=)
+SINEW_READ_ONLY(%=)
+SINEW_READ_ONLY(&=)
+SINEW_READ_ONLY(|=)
+SINEW_READ_ONLY(^=)
+SINEW_READ_ONLY(<<=)
+SINEW_READ_ONLY(>>=)
 #undef SINEW_READ_ONLY
 
 /// Gives `make(source)`, a view of `e`. It can be assigned to if `e` could.

@@ -24,8 +24,10 @@ auto elementwise(E&&... operands) {
                    std::array{type_of<std::conditional_t<plain_number<E>, work, operand_t<E>>>...});
   constexpr extents all = broadcast_all<E...>();
   static_assert(is_valid(all), "the static extents of these operands do not broadcast");
-  extents shape = [](const auto& first, const auto&...) { return shape_of(first); }(operands...);
-  (broadcast_into(shape, shape_of(operands).view(), row_of(Op).name), ...);
+  extents shape = [](const auto& first, const auto&...) {
+    return open_shape_of(first);
+  }(operands...);
+  (broadcast_into(shape, open_shape_of(operands).view(), row_of(Op).name), ...);
   return make_node<std::conditional_t<gives_bool(Op), bool, work>, all>(
       op::map{Op, current_math.fast}, shape,
       operand_for<work, ruled>(std::forward<E>(operands))...);
@@ -79,7 +81,7 @@ SINEW_FUNCTIONS(SINEW_DEFINE_FUNCTION)
 /// `e` with its elements converted to `T`. What `cast<float>` gives is never weak.
 template <element T, expression E>
 auto cast(E&& e) {
-  const detail::extents shape = detail::shape_of(e);
+  const detail::extents shape = detail::open_shape_of(e);
   return detail::make_node<T, detail::static_shape_v<E>>(detail::op::cast{}, shape,
                                                          detail::as_node(std::forward<E>(e)));
 }

@@ -53,7 +53,7 @@ class expr : public detail::array_interface<expr<T, Rank>, T, detail::extents::u
   template <operand E>
   // NOLINTNEXTLINE(*-explicit-*, *-overload)
   requires(detail::rank_v<E> == Rank && !std::is_same_v<std::remove_cvref_t<E>, expr>) expr(E&& e)
-      : expr::array_interface(detail::shape_of(e)) {
+      : expr::array_interface(detail::open_shape_of(e)) {
     if constexpr (plain_number<E> || requires { typename std::remove_cvref_t<E>::node_type; }) {
       hold(detail::as_node<T>(std::forward<E>(e)));
     } else {
@@ -109,7 +109,7 @@ class expr : public detail::array_interface<expr<T, Rank>, T, detail::extents::u
             detail::deepest_erasure);
       }
     } else {
-      const detail::extents shape = detail::shape_of(node);
+      const detail::extents shape = detail::open_shape_of(node);
       hold(detail::make_node<T, Node::static_shape>(detail::op::cast{.implicit = true}, shape,
                                                     std::move(node)));
     }

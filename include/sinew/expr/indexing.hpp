@@ -16,8 +16,9 @@ auto take(E&& e, Index&& index) {
   constexpr int axis = detail::axis_index<Axis, detail::rank_v<E>>();
   constexpr detail::extents result =
       detail::static_shape_v<E>.spliced(axis, 1, detail::static_shape_v<Index>);
-  const detail::extents from = detail::shape_of(e);
-  const detail::extents shape = from.spliced(axis, 1, detail::shape_of(index));
+  const std::int64_t extent = detail::extent_along<axis>(e);
+  const detail::extents shape =
+      detail::open_shape_of(e).spliced(axis, 1, detail::open_shape_of(index));
   return detail::view_of(std::forward<E>(e), [&]<class Source>(Source source) {
     if constexpr (expression<Index>) {
       return detail::make_node<detail::value_t<E>, result>(
@@ -25,7 +26,7 @@ auto take(E&& e, Index&& index) {
           detail::as_node(std::forward<Index>(index)));
     } else {
       const auto at = static_cast<std::int64_t>(index);
-      if (at < 0 || at >= from[axis]) detail::refuse_index("operator[]", at, from[axis]);
+      if (at < 0 || at >= extent) detail::refuse_index("operator[]", at, extent);
       if constexpr (detail::is_leaf<Source> && axis == 0) {
         return std::move(source).row(at);
       } else {

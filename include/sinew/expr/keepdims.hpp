@@ -18,7 +18,7 @@ auto with_kept_axes(Result result) {
       shape = shape.inserted(static_cast<int>(axis), 1);
     return shape;
   };
-  const extents shape = kept(shape_of(result));
+  const extents shape = kept(open_shape_of(result));
   return reshaped<kept(static_shape_v<Result>)>(as_node(std::move(result)), shape);
 }
 

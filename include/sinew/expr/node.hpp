@@ -75,6 +75,24 @@ extents shape_of(const E& e) {
   }
 }
 
+/// The same for the operations that take a range with a bound on the device, which is `moving`.
+template <operand E>
+extents open_shape_of(const E& e) {
+  if constexpr (expression<E>) {
+    return extents_view(recorded_shape_of(e));
+  } else {
+    return {};
+  }
+}
+
+/// The extent of an axis that may not move.
+template <int Axis, expression E>
+std::int64_t extent_along(const E& e) {
+  const std::int64_t extent = recorded_shape_of(e)[Axis];
+  if (extent == moving) refuse_moving_range();
+  return extent;
+}
+
 /// What containers and expressions have in common. The members that build on other expressions
 /// call functions of later headers.
 template <class Derived, class T, extents Static>
@@ -84,11 +102,14 @@ class array_interface : public expression_base {
   static constexpr int rank = Static.rank;
   static constexpr extents static_shape = Static;
 
-  [[nodiscard]] const shape_of_rank<rank>& shape() const { return shape_; }
-  [[nodiscard]] std::int64_t size() const { return product(shape_); }
+  [[nodiscard]] const shape_of_rank<rank>& shape() const {
+    if (has_axis(shape_, moving)) refuse_moving_range();
+    return shape_;
+  }
+  [[nodiscard]] std::int64_t size() const { return product(shape()); }
   [[nodiscard]] bool empty() const { return size() == 0; }
-  [[nodiscard]] std::int64_t rows() const requires(rank >= 1) { return shape_[0]; }
-  [[nodiscard]] std::int64_t cols() const requires(rank >= 2) { return shape_[1]; }
+  [[nodiscard]] std::int64_t rows() const requires(rank >= 1) { return extent_along<0>(self()); }
+  [[nodiscard]] std::int64_t cols() const requires(rank >= 2) { return extent_along<1>(self()); }
 
   /// Reads the one element on the host.
   [[nodiscard]] T value(source_line at = source_line::current()) const {
@@ -154,6 +175,8 @@ class array_interface : public expression_base {
   shape_of_rank<rank> shape_{};
 
  private:
+  friend const shape_of_rank<rank>& recorded_shape_of(const array_interface& e) { return e.shape_; }
+
   [[nodiscard]] const Derived& self() const { return static_cast<const Derived&>(*this); }
   Derived& self() { return static_cast<Derived&>(*this); }
 };

@@ -18,6 +18,15 @@ auto einsum_node(const extents& shape, E&&... e) {
                                    as_node(std::forward<E>(e))...);
 }
 
+template <class E>
+auto flattened(E&& e) {
+  if constexpr (rank_v<E> == 1) {
+    return as_node(std::forward<E>(e));
+  } else {
+    return reshape(std::forward<E>(e), -1);
+  }
+}
+
 template <int LeftRank, int RightRank>
 inline constexpr subscripts matmul_subscripts = [] {
   subscripts made;
@@ -41,17 +50,18 @@ auto matmul(A&& a, B&& b) {
   static_assert(x[left - 1] == y[inner] || x[left - 1] == dynamic || y[inner] == dynamic,
                 "the static extents do not match: matmul needs as many columns on the left as rows "
                 "on the right");
-  if (a.shape().back() != b.shape()[inner])
+  const detail::extents first = detail::open_shape_of(a), second = detail::open_shape_of(b);
+  if (first[left - 1] != second[inner] && first[left - 1] != detail::moving &&
+      second[inner] != detail::moving)
     detail::refuse_shapes("matmul",
                           "cannot multiply {} by {}: the inner extents differ. To multiply rows by "
                           "rows, transpose the right side.",
-                          a.shape(), b.shape());
-  const auto found =
-      detail::matmul_subscripts<left, right>.applied_to({detail::shape_of(a), detail::shape_of(b)});
+                          first.view(), second.view());
+  const auto found = detail::matmul_subscripts<left, right>.applied_to({first, second});
   if (!found.fits)
     detail::refuse_shapes("matmul", "cannot multiply {} by {}: the batch axes do not broadcast.",
-                          a.shape(), b.shape());
-  detail::check_shape("matmul", found.shape.view());
+                          first.view(), second.view());
+  detail::check_open_shape("matmul", found.shape);
   return detail::einsum_node<detail::matmul_subscripts<left, right>>(
       found.shape, std::forward<A>(a), std::forward<B>(b));
 }
@@ -74,14 +84,14 @@ auto einsum(E&&... e) {
                 "each letter after einsum's -> comes once there, and must come before it too");
   static_assert(given.found != fault::output_rank, "an expression has at most 8 axes");
   if constexpr (given.found == fault::none) {
-    const auto found = given.applied_to({detail::shape_of(e)...});
+    const auto found = given.applied_to({detail::open_shape_of(e)...});
     if (!found.fits) {
       const std::string axes =
           found.letter == 0 ? "an axis under ..." : std::string("the subscript ") + found.letter;
       detail::refuse_numbers("einsum", (axes + " stands for both {} and {} elements.").c_str(),
                              found.first, found.second);
     }
-    detail::check_shape("einsum", found.shape.view());
+    detail::check_open_shape("einsum", found.shape);
     return detail::einsum_node<given>(found.shape, std::forward<E>(e)...);
   }
 }
@@ -89,7 +99,7 @@ auto einsum(E&&... e) {
 /// The matrix of each element of `a` times each element of `b`. Both are flattened first.
 template <expression A, expression B>
 auto outer(A&& a, B&& b) {
-  return reshape(std::forward<A>(a), -1).as_column() * reshape(std::forward<B>(b), -1);
+  return detail::flattened(std::forward<A>(a)).as_column() * detail::flattened(std::forward<B>(b));
 }
 
 }  // namespace sinew

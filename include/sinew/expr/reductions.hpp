@@ -28,7 +28,7 @@ inline constexpr axis_list axes_of_reduction = static_axes<reduced_axes<rank_v<E
 template <class T, int... Axes, class Op, class E, class... Extras>
 auto reducing_node(const Op& op, E&& e, Extras... extras) {
   constexpr axis_list axes = axes_of_reduction<E, Axes...>;
-  const extents shape = without_axes(shape_of(e), axes);
+  const extents shape = without_axes(open_shape_of(e), axes);
   return make_node<T, without_axes(static_shape_v<E>, axes)>(op, shape, as_node(std::forward<E>(e)),
                                                              std::move(extras)...);
 }
@@ -47,7 +47,7 @@ auto reduction_of(E&& e, Extras... extras) {
       op::reduce{Kind, axes_of_reduction<E, Axes...>, 0,
                  Kind == reducer_kind::sum ? current_math.products : precision::exact},
       std::forward<E>(e), std::move(extras)...);
-  const extents shape = shape_of(state);
+  const extents shape = open_shape_of(state);
   return make_node<std::conditional_t<Positions, std::int64_t, reduced_t<Kind, source>>,
                    decltype(state)::static_shape>(op::component{Positions}, shape,
                                                   std::move(state));
@@ -55,8 +55,9 @@ auto reduction_of(E&& e, Extras... extras) {
 
 template <reducer_kind Kind, bool Positions, int... Axes, class E>
 auto extreme(const char* name, E&& e) {
-  if (reduced_length(shape_of(e), axes_of_reduction<E, Axes...>) == 0)
-    refuse_shapes(name, "an array of shape {} has no elements to choose from.", e.shape());
+  if (reduced_length(open_shape_of(e), axes_of_reduction<E, Axes...>) == 0)
+    refuse_shapes(name, "an array of shape {} has no elements to choose from.",
+                  open_shape_of(e).view());
   return reduction_of<Kind, Positions, Axes...>(std::forward<E>(e));
 }
 

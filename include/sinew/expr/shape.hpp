@@ -76,6 +76,11 @@ constexpr auto as_type() {
   }
 }
 
+/// A shape with a `moving` extent is checked when its statement runs.
+inline void check_open_shape(const char* operation, const extents& shape) {
+  if (!has_axis(shape.view(), moving)) check_shape(operation, shape.view());
+}
+
 /// Makes `shape` its broadcast with `other`.
 inline void broadcast_into(extents& shape, extents_view other, const char* operation) {
   const auto rank = static_cast<int>(other.size());
@@ -85,7 +90,7 @@ inline void broadcast_into(extents& shape, extents_view other, const char* opera
   if (same) return;
   const extents both = broadcast(shape, extents(other));
   if (!is_valid(both)) refuse_broadcast(operation, shape.view(), other);
-  check_shape(operation, both.view());
+  check_open_shape(operation, both);
   shape = both;
 }
 

@@ -83,7 +83,7 @@ auto promoted_to(E&& e) {
   if constexpr (std::is_same_v<T, value_t<E>>) {
     return as_node(std::forward<E>(e));
   } else {
-    const extents shape = shape_of(e);
+    const extents shape = open_shape_of(e);
     return make_node<T, static_shape_v<E>>(op::cast{.implicit = true}, shape,
                                            as_node(std::forward<E>(e)));
   }

@@ -17,7 +17,7 @@ auto reshaped(Node source, const extents& shape) {
 template <int Axis, std::int64_t Static = dynamic, class Node, class... Others>
 auto ranged(Node source, std::int64_t length, std::int64_t step, border_kind border,
             Others... offset_and_fill) {
-  const extents shape = shape_of(source).with(Axis, length);
+  const extents shape = open_shape_of(source).with(Axis, length);
   return make_node<value_t<Node>, Node::static_shape.with(Axis, Static)>(
       op::range{Axis, step, border}, shape, std::move(source), std::move(offset_and_fill)...);
 }
@@ -34,10 +34,10 @@ inline auto offset_within(std::int64_t offset, std::int64_t least, std::int64_t 
 /// `length` elements from `first`, all of which lie inside.
 template <int Axis, std::int64_t Static = dynamic, class Node>
 auto strided(Node source, std::int64_t first, std::int64_t length, std::int64_t step) {
-  const std::int64_t last = shape_of(source)[Axis] - 1;
+  const std::int64_t last = extent_along<Axis>(source) - 1;
   const std::int64_t reach = std::max<std::int64_t>(length - 1, 0) * step;
   auto offset = offset_within(first, std::max<std::int64_t>(-reach, 0),
-                              std::min(last - reach, last), source.size());
+                              std::min(last - reach, last), product(open_shape_of(source).view()));
   return ranged<Axis, Static>(std::move(source), length, step, border_kind::none,
                               std::move(offset));
 }
@@ -46,7 +46,7 @@ template <class E, int Axis>
 auto with_unit_axis(E&& e, std::integral_constant<int, Axis> /*axis*/) {
   static_assert(rank_v<E> < max_rank, "an expression has at most 8 axes");
   return view_of(std::forward<E>(e), [](auto source) {
-    const extents shape = shape_of(source).inserted(Axis, 1);
+    const extents shape = open_shape_of(source).inserted(Axis, 1);
     return reshaped<static_shape_v<E>.inserted(Axis, 1)>(std::move(source), shape);
   });
 }
@@ -65,7 +65,7 @@ constexpr extents inverse_of(const extents& order) {
 template <class E, int... Axes>
 auto permute_by(E&& e, std::integer_sequence<int, Axes...> /*order*/) {
   return view_of(std::forward<E>(e), [](auto source) {
-    const extents shape = permuted<Axes...>(shape_of(source));
+    const extents shape = permuted<Axes...>(open_shape_of(source));
     return make_node<value_t<E>, permuted<Axes...>(static_shape_v<E>)>(
         op::permute{static_axes<inverse_of({Axes...})>}, shape, std::move(source));
   });
@@ -80,9 +80,8 @@ struct slice_bound {
   slice_bound(N number, source_line line = source_line::current()) {  // NOLINT(*-explicit-*)
     if (expression<N> && open_region != nullptr) {
       error failure(
-          "slice: a bound on the device would decide the result's shape. Write block<Axis>(e, "
-          "begin, length), whose begin may be on the device, or mask with where(iota(n) < end, e, "
-          "0).");
+          "slice: its bounds are on the host. For a bound on the device, write e(range(begin, "
+          "end)).");
       name_line(failure, "at", line);
       throw error(failure);
     }
@@ -145,7 +144,7 @@ template <int Axis = 0, expression E>
 auto slice(E&& e, detail::slice_bound from, detail::slice_bound to, std::int64_t step = 1) {
   constexpr int axis = detail::axis_index<Axis, detail::rank_v<E>>();
   if (step == 0) detail::refuse_numbers("slice", "the step cannot be {}.", step);
-  const std::int64_t extent = detail::shape_of(e)[axis];
+  const std::int64_t extent = detail::extent_along<axis>(e);
   const std::int64_t shift = step < 0 ? -1 : 0;
   step = std::clamp(step, -extent - 1, extent + 1);
   const std::int64_t begin = std::clamp(from.at, shift, extent + shift);

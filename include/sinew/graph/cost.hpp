@@ -42,9 +42,6 @@ struct cost_context {
 /// Estimates for a graph of primitive operations, which may still be growing.
 class estimator {
  public:
-  /// A reduction of up to this many elements is unrolled, and needs no schedule of its own.
-  static constexpr std::int64_t short_reduction = 16;
-
   estimator(const graph& nodes, const cost_model& model) : graph_(nodes), model_(model) {}
 
   /// Makes `id` a leaf of the estimates that follow.
@@ -115,8 +112,8 @@ class estimator {
   [[nodiscard]] double reuse_in_tile(const work_estimate& work, bool chains) const {
     if (work.longest_reduction == 0) return model_.staged_reuse();
     if (chains) return max_chained_columns;
-    return work.longest_reduction <= short_reduction ? cost_model::short_reduction_reuse
-                                                     : cost_model::long_reduction_reuse;
+    return work.longest_reduction <= max_short_reduction ? cost_model::short_reduction_reuse
+                                                         : cost_model::long_reduction_reuse;
   }
 
  private:

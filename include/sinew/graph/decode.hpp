@@ -4,7 +4,7 @@
 #include <bit>
 #include <span>
 
-#include "sinew/graph/op_table.hpp"
+#include "sinew/graph/moving_axes.hpp"
 
 namespace sinew::detail {
 
@@ -20,26 +20,45 @@ class decoder {
       const auto header = std::bit_cast<tape_header>(*cursor.next++);
       const signature given{header.type, dims(cursor.next, cursor.next + header.rank)};
       cursor.next += header.rank;
+      moving_values operands;
       values x;
-      for (std::uint32_t i = 0; i < header.operands; ++i) x.push_back(visible(*cursor.next++));
-      const value made = decoded_.push_back(add(header.kind, cursor, x, given));
-      require(made.type() == given.type && made.data().shape == given.shape,
+      bool moves = header.kind == node_kind::moving_range;
+      for (std::uint32_t i = 0; i < header.operands; ++i) {
+        moves |= !operands.push_back(decoded_[*cursor.next]).lengths.empty();
+        x.push_back(visible(*cursor.next++));
+      }
+      // The positions of a reduction depend on the lengths under it.
+      moves |= header.kind == node_kind::component && x[0].operand(0).is(node_kind::prefix);
+      const moving_value& made = decoded_.push_back(
+          moves ? moving_decoder(nodes_, recorded(header.kind, cursor, given), operands)()
+                : moving_value{add(header.kind, cursor, x, given)});
+      require(made.all.type() == given.type && made.recorded_shape() == given.shape,
               row_of(header.kind).name, "the recorded type or shape is not what the rule gives", x);
     }
     for (const tape_output& each : outputs) {
+      if (!decoded_[each.node].lengths.empty()) refuse_moving_range();
       nodes_.nodes.outputs.push_back(
-          {visible(each.node).id, each.replaces < 0 ? -1 : decoded_[each.replaces].id});
+          {visible(each.node).id, each.replaces < 0 ? -1 : decoded_[each.replaces].all.id});
     }
     return std::move(nodes_.nodes);
   }
 
  private:
   [[nodiscard]] value visible(std::int64_t on_tape) const {
-    const value found = decoded_[on_tape];
+    const value found = decoded_[on_tape].all;
     if (nodes_.nodes.encloses(found.data().scope, nodes_.scope)) return found;
     throw error(
         "an expression from inside a loop or when is used after it. Assign it to a container that "
         "is declared outside.");
+  }
+
+  /// The node whose attributes `cursor` reads next.
+  static node recorded(node_kind kind, attribute_reader& cursor, const signature& given) {
+    node made{given, kind};
+    const std::int64_t* first = cursor.next;
+    row_of(kind).skip(cursor);
+    made.attributes = {first, cursor.next};
+    return made;
   }
 
   value add(node_kind kind, attribute_reader& cursor, const values& x, const signature& given) {
@@ -57,7 +76,7 @@ class decoder {
   }
 
   builder nodes_;
-  values decoded_;  ///< For each node of the tape.
+  moving_values decoded_;  ///< For each node of the tape.
 };
 
 }  // namespace sinew::detail

@@ -10,7 +10,7 @@
 // clang-format off
 #define SINEW_PRIMITIVE_NODES(X)                                                                  \
   X(input) X(number) X(constant) X(position) X(undefined)                                         \
-  X(permute) X(reshape) X(range) X(windows) X(gather)                                             \
+  X(permute) X(reshape) X(range) X(windows) X(gather) X(prefix)                                   \
   X(cast) X(map) X(reduce) X(component) X(scan) X(argument)                                       \
   X(materialize) X(copy) X(write) X(target)                                                       \
   X(counter) X(variable) X(stop) X(loop) X(result)                                                \
@@ -18,8 +18,8 @@
 // These are replaced by primitive ones before planning.
 #define SINEW_COMPOSITE_NODES(X)                                                                  \
   X(concat) X(random) X(mean) X(variance) X(contract) X(softmax_mean)                             \
-  X(sort) X(top_k) X(quantile) X(search) X(compress) X(scatter_reduce) X(segment_reduce)     \
-  X(einsum) X(conv)
+  X(sort) X(top_k) X(quantile) X(search) X(compress) X(scatter_reduce) X(segment_reduce)          \
+  X(einsum) X(conv) X(moving_range)
 // clang-format on
 
 namespace sinew::detail {

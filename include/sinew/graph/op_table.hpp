@@ -14,6 +14,7 @@ struct op_row {
   const char* attribute_names;
   /// Adds the operation whose attributes `from` reads next.
   value (*add)(builder& nodes, attribute_reader& from, const values& x, const signature& given);
+  void (*skip)(attribute_reader& from);
   signature (*infer)(const node& made, const values& x);
   void (*print)(const node& made, attribute_printer& to);
 };
@@ -24,13 +25,14 @@ struct op_entry {
                    const signature& given) {
     return nodes.add(from.read<Op>(), x, given);
   }
+  static void skip(attribute_reader& from) { (void)from.read<Op>(); }
   static signature infer(const node& made, const values& x) {
     return signature_of(made.as<Op>(), x, made);
   }
   static void print(const node& made, attribute_printer& to) { made.as<Op>().visit(to); }
 
   static constexpr op_row row(const char* name) {
-    return {name, Op::attribute_names, add, infer, print};
+    return {name, Op::attribute_names, add, skip, infer, print};
   }
 };
 

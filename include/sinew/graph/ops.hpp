@@ -36,6 +36,7 @@
 #include "sinew/graph/ops/indexing.hpp"
 #include "sinew/graph/ops/layout.hpp"
 #include "sinew/graph/ops/memory.hpp"
+#include "sinew/graph/ops/moving.hpp"
 #include "sinew/graph/ops/order.hpp"
 #include "sinew/graph/ops/random.hpp"
 #include "sinew/graph/ops/reductions.hpp"

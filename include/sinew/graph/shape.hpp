@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "sinew/base/list.hpp"
+#include "sinew/base/shape_text.hpp"
 #include "sinew/graph/tape.hpp"
 
 namespace sinew {
@@ -70,6 +71,7 @@ constexpr Shape windowed(Shape shape, int axis, std::int64_t size, std::int64_t 
 
 constexpr std::int64_t broadcast_extent(std::int64_t mine, std::int64_t theirs) {
   if (theirs == 1 || theirs == mine || mine == mismatch) return mine;
+  if (mine == moving || theirs == moving) return moving;
   return mine == 1 || mine == dynamic ? theirs : theirs == dynamic ? mine : mismatch;
 }
 
@@ -98,8 +100,8 @@ constexpr bool can_fill(const Shape& target, const Shape& value) {
   if (value.count() > target.count()) return false;
   for (int axis = 0; axis < value.count(); ++axis) {
     const std::int64_t wanted = target[axis + target.count() - value.count()];
-    if (value[axis] != 1 && value[axis] != wanted && value[axis] != dynamic && wanted != dynamic)
-      return false;
+    // A dynamic or a moving extent is negative, and is judged later.
+    if (value[axis] != 1 && value[axis] != wanted && value[axis] >= 0 && wanted >= 0) return false;
   }
   return true;
 }

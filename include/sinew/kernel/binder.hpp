@@ -83,6 +83,7 @@ struct lowering_state {
   terms counter_values{};
   key_map<terms> results{};  ///< the final states of the reductions lowered so far
   terms assumed{};           ///< border tests that are known to hold in the current branch
+  terms limits{};            ///< the phase uses no load for which one of these fails
 
   [[nodiscard]] term_pool& pool() const { return code.pool(); }
   [[nodiscard]] term zero() const { return index_constant(pool(), 0); }
@@ -178,6 +179,7 @@ class binder {
         const int at = state_.counters.find(formula);
         return at < 0 ? formula : state_.counter_values[at];
       }
+      case term_kind::apply:
       case term_kind::inside:
         return state_.assumed.contains(formula) ? state_.always() : term();
       case term_kind::clamp:
@@ -212,6 +214,10 @@ class binder {
             &each == &where_.at(each.axis->value)) {
           wanted = wanted & each.mask;
         }
+      }
+      for (const term limit : state_.limits) {
+        if ((limit->levels & ~formula->levels) != 0 || limit->levels == 0) continue;
+        if (bind_(limit)->width == 1) wanted = wanted & bind_(limit);
       }
       if (!is_true(wanted) && state_.arrays[array].space != memory_space::registers) {
         operands.push_back(wanted);

@@ -117,6 +117,7 @@ enum class intrinsic : std::uint8_t {
   mma_f16,  ///< (sums, rows, rows, column): the sums after one slab; lower_matrix.hpp has the twin
   mma_bf16,
   mma_tf32,
+  mma_f32,
   mma_f64,
   float_extreme,  ///< ("min" or "max", address space, address, float): an atomic update
   add_in_halves,  ///< (address space, address, long): an atomic addition without 64-bit atomics
@@ -155,6 +156,7 @@ inline constexpr std::array intrinsic_table{
     intrinsic_row{{"mma_f16($0, as_uint4($1), as_uint4($2), as_uint4($3))", helper::matrix_units}},
     intrinsic_row{{"mma_bf16($0, as_uint4($1), as_uint4($2), as_uint4($3))", helper::matrix_units}},
     intrinsic_row{{"mma_tf32($0, as_uint4($1), as_uint4($2), as_uint4($3))", helper::matrix_units}},
+    intrinsic_row{{"mma_f32($0, $1, $2, $3)", helper::matrix_units}},
     intrinsic_row{{"mma_f64($0, $1, $2, $3)", helper::matrix_units}},
     intrinsic_row{{"$0_$1_$T($2, $3)", helper::float_extremes}},
     intrinsic_row{{"add_in_$0_halves((volatile $0 uint*)($1), $2)", helper::wide_add}},

@@ -98,6 +98,8 @@ struct axis_schedule {
   bool single_tile = false;     ///< one tile covers the axis or the chunk
   bool peel = false;            ///< full tiles run unmasked, and a second loop takes the remainder
   bool aligned = false;         ///< the extent is a multiple of `vector`, or else of `run_length`
+  /// A norm sums only plain squares, and goes over the axis again where they are out of range.
+  bool rescales_on_demand = false;
   list<staging> staged{};
   /// This many iterations are staged at a time. It is a power of two, as `blocks` then are.
   std::int64_t staged_iterations = 1;

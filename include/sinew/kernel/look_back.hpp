@@ -61,18 +61,28 @@ class look_back_lowering {
 
   /// Returns the concatenated prefixes.
   terms run() {
+    terms blocks{part_};
+    while (blocks.count() < layout_.levels())
+      blocks.push_back(quotient(blocks.back(), look_back_radix));
+    // The last part of a block posts before it waits for other blocks, or they would form one
+    // chain. Higher blocks lie so far apart that their levels can be awaited together.
+    const bool is_wide = state_.group_size >= look_back_radix * (blocks.count() - 1);
     terms prefixes;
     term posts = is_equal(state_.local_id, state_.zero());
-    term block = part_;
-    for (int level = 0; level < layout_.levels(); ++level) {
-      const term own = block + amount(layout_.level_start[level], level == 0);
-      post(posts, own);
-      const term earlier = modulo(block, look_back_radix);
-      const terms prefix = fold(own - earlier, earlier);
+    list<int> fetched;
+    for (int level = 0, first_fetched = 0; level < blocks.count(); ++level) {
+      post(posts, state_at(level, blocks[level]));
+      if (state_.group_size >= look_back_radix && (level < 2 || !is_wide)) {
+        first_fetched = level;
+        fetched =
+            fetch(level, blocks.part(level, level == 1 && is_wide ? blocks.count() : level + 1));
+      }
+      const terms prefix = fetched.empty() ? fold_awaited(level, blocks[level])
+                                           : fold_fetched(fetched, level - first_fetched);
       prefixes.append(prefix);
       total_ = how_.merge(prefix, total_);
-      posts = posts & is_equal(earlier, index_constant(state_.pool(), look_back_radix - 1));
-      block = quotient(block, look_back_radix);
+      posts = posts & is_equal(earlier_than(blocks[level]),
+                               index_constant(state_.pool(), look_back_radix - 1));
     }
     return prefixes;
   }
@@ -106,38 +116,65 @@ class look_back_lowering {
     return state;
   }
 
-  /// Merges the `count` states from `first` in order. Enough threads fetch them side by side.
-  terms fold(term first, term count) {
-    const bool side_by_side = state_.group_size >= look_back_radix;
-    const list<int> fetched = side_by_side ? fetch(first, count) : list<int>();
-    const term version = state_.code.variable(element_type::index);
-    return state_.code.loop(
-        {state_.zero(), count, look_back_radix - 1, look_back_radix}, how_.start(),
-        list<int>::filled(total_.count(), 1), [&](term at, const terms& now) {
-          terms next;
-          for (const int each : fetched)
-            next.push_back(load_as(each, state_.arrays[each].type, {at, version}, 1));
-          return how_.merge(now, side_by_side ? next : await(first + at));
-        });
+  [[nodiscard]] term state_at(int level, term block) const {
+    return block + amount(layout_.level_start[level], level == 0);
   }
 
-  /// Copies the `count` states from `first` into local arrays.
-  list<int> fetch(term first, term count) {
+  /// The blocks before this one that share a block of the level above with it.
+  static term earlier_than(term block) { return modulo(block, look_back_radix); }
+
+  /// Merges the first `count` of the states that `state` gives, in order.
+  terms fold(term count, int unroll, const callback<terms(term)>& state) {
+    return state_.code.loop(
+        {state_.zero(), count, look_back_radix - 1, look_back_radix}, how_.start(),
+        list<int>::filled(total_.count(), 1),
+        [&](term at, const terms& now) { return how_.merge(now, state(at)); }, unroll);
+  }
+
+  terms fold_awaited(int level, term block) {
+    const term first = state_at(level, block) - earlier_than(block);
+    return fold(earlier_than(block), 1, [&](term at) { return await(first + at); });
+  }
+
+  /// All reads of local memory can be in flight at once, since their number is fixed.
+  terms fold_fetched(const list<int>& arrays, int row) {
+    const term version = state_.code.variable(element_type::index);
+    const int unroll = state_.traits.is_cpu ? 1 : look_back_radix;
+    return fold(index_constant(state_.pool(), look_back_radix), unroll, [&](term at) {
+      terms state;
+      for (const int each : arrays) {
+        state.push_back(load_as(each, state_.arrays[each].type,
+                                {at + amount(row * look_back_radix), version}, 1));
+      }
+      return state;
+    });
+  }
+
+  /// Copies the states before `blocks`, one for each level from `level` up, into a row of local
+  /// arrays. Empty states fill each row.
+  list<int> fetch(int level, const terms& blocks) {
+    const std::int64_t size = look_back_radix * blocks.count();
     list<int> arrays;
     for (const term each : total_) {
-      arrays.push_back(add_array(state_.arrays, each->type, look_back_radix, memory_space::local));
+      arrays.push_back(add_array(state_.arrays, each->type, size, memory_space::local));
       state_.code.note_access(arrays.back(), access_kind::write);
     }
     const term mine = modulo(state_.local_id, look_back_radix);
-    state_.code.branch(is_less(state_.local_id, count), {}, {}, [&](const terms&) {
-      const terms state = await(first + mine);
-      for (int i = 0; i < state.count(); ++i) {
-        state_.code.add({.kind = instruction_kind::store,
-                         .operands = {mine, state[i], state_.always()},
-                         .array = arrays[i]});
-      }
-      return terms();
-    });
+    const term row = quotient(state_.local_id, look_back_radix);
+    terms state = how_.start();
+    for (int i = 0; i < blocks.count(); ++i) {
+      const term earlier = earlier_than(blocks[i]);
+      state = state_.code.branch(
+          is_equal(row, index_constant(state_.pool(), i)) & is_less(mine, earlier), state,
+          list<int>::filled(state.count(), 1),
+          [&](const terms&) { return await(state_at(level + i, blocks[i]) - earlier + mine); });
+    }
+    for (int i = 0; i < state.count(); ++i) {
+      state_.code.add({.kind = instruction_kind::store,
+                       .operands = {modulo(state_.local_id, size), state[i],
+                                    is_less(state_.local_id, index_constant(state_.pool(), size))},
+                       .array = arrays[i]});
+    }
     for (const int each : arrays) state_.code.note_access(each, access_kind::read);
     return arrays;
   }

@@ -21,6 +21,7 @@ class kernel_lowering {
   void run() {
     find_shared();
     state_.thread_id = thread_id();
+    state_.version = state_.code.variable(element_type::index);
     descend(0, {unrolled_copy()});
   }
 
@@ -113,7 +114,19 @@ class kernel_lowering {
       descend(next + 1, inner);
       return terms();
     };
-    axis_lowering(state_, kernel_.grid[next], copies, group_along(next), none, body).run({});
+    axis_lowering(state_, kernel_.grid[next], copies, group_along(next), none, body)
+        .run({}, grid_limits());
+  }
+
+  /// The limits past which the kernel does nothing, if it is one phase.
+  [[nodiscard]] terms grid_limits() const {
+    const bool is_one_phase = std::ranges::all_of(kernel_.steps, [&](const kernel_step& step) {
+      return step.kind ==
+             (&step == &kernel_.steps.back() ? step_kind::phase : step_kind::exit_unless);
+    });
+    return is_one_phase && !kernel_.steps.empty() && kernel_.tickets < 0
+               ? common_limits(kernel_.steps.back().work.stores)
+               : terms();
   }
 
   /// Binds `formula`, which is uniform across the group, with fresh loads.

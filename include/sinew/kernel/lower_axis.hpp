@@ -3,6 +3,7 @@
 
 #include "sinew/base/callback.hpp"
 #include "sinew/kernel/accumulators.hpp"
+#include "sinew/kernel/limits.hpp"
 #include "sinew/kernel/lower_staging.hpp"
 
 namespace sinew::detail {
@@ -74,7 +75,27 @@ class axis_lowering {
     lengths_.sort_by([](std::int64_t length) { return length; });
   }
 
-  terms run(terms sums) {
+  /// The body has no effect where one of `limits` fails.
+  terms run(const terms& sums, const terms& limits = {}) {
+    term wanted = state_.always();
+    for (const term limit : limits) {
+      binder bind(state_, outer_[0]);
+      if (const term end = end_along(limit, plan_.axis))
+        used_ = used_ ? lesser(used_, bind(end)) : bind(end);
+      for (const binding& each : outer_[0].bindings) {
+        const term end = end_along(limit, each.axis);
+        if (end && !sums.empty() && &each == &outer_[0].at(each.axis->value))
+          wanted = wanted & is_less(each.origin, bind(end));
+      }
+    }
+    if (used_ && plan_.chunk != 0)
+      wanted = wanted & is_less(group_ * (chunk() * plan_.tile()), used_);
+    return state_.code.branch(wanted, sums, sums_.widths(),
+                              [&](const terms& now) { return emit_loops(now); });
+  }
+
+ private:
+  terms emit_loops(terms sums) {
     const std::int64_t tile = plan_.tile();
     const bool even = tile == 1 || (plan_.literal_extent && extent_.value % tile == 0);
     const term first = plan_.chunk == 0 ? state_.zero() : group_ * chunk();
@@ -108,12 +129,13 @@ class axis_lowering {
     });
   }
 
- private:
   [[nodiscard]] amount chunk() const { return {plan_.chunk, plan_.single_tile}; }
 
   /// Returns the end of this group's chunk. A tile has `per_tile` units, and the axis has `all`.
   [[nodiscard]] term end_of(int per_tile, amount all) const {
-    const term end = index_constant(state_.pool(), all);
+    const std::int64_t unit = plan_.tile() / per_tile;
+    term end = index_constant(state_.pool(), all);
+    if (used_) end = lesser(end, quotient(used_ + amount(unit - 1), unit));
     return plan_.chunk == 0 ? end : lesser((group_ + amount(1)) * (chunk() * per_tile), end);
   }
 
@@ -240,6 +262,7 @@ class axis_lowering {
   body inner_;
   amount extent_;
   term thread_;
+  term used_;                    ///< if not null, the body has no effect from this position on
   list<std::int64_t> lengths_;   ///< the lengths of the nested blocks, in iterations
   list<std::int64_t> restarts_;  ///< the lengths at which blocked sums restart
   term origin_;

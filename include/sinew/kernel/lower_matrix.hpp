@@ -8,32 +8,42 @@ namespace sinew::detail {
 
 class matrix_lowering {
  public:
-  /// Calls the second argument with the reductions of a formula lowered for some copies.
-  using nested_lowering = callback<terms(term, const unrolled_copies&, const callback<terms()>&)>;
+  /// Calls the last argument with the reductions of a formula lowered for some copies. The second
+  /// term, if not null, is one of them, whose sums follow it.
+  using nested_lowering =
+      callback<terms(term, const unrolled_copies&, term, const terms&, const callback<terms()>&)>;
 
-  /// `plan` schedules the axis of `reduce`, and `copies` are the outputs of one thread.
-  matrix_lowering(lowering_state& state, term reduce, const axis_schedule& plan,
-                  const unrolled_copies& copies, nested_lowering nested)
+  /// `chosen` schedules the reductions, and `copies` are the outputs of one thread.
+  matrix_lowering(lowering_state& state, term reduce,  // NOLINT(misc-no-recursion)
+                  const schedule& chosen, unrolled_copies copies, const nested_lowering& nested)
       : state_(state),
-        plan_(plan),
-        how_(plan.matrix),
-        copies_(copies),
-        nested_(std::move(nested)),
-        type_(reduce->type) {
+        reduce_(reduce),
+        plan_(schedule_of(chosen, reduce->operands[0])),
+        how_(plan_.matrix),
+        copies_(std::move(copies)),
+        nested_(nested),
+        type_(is_exact(how_.format) ? element_type::f64 : reduce->type) {
     terms factors = matrix_factors(reduce, how_.format);
     if ((factors[0]->levels & how_.row->levels) == 0) std::swap(factors[0], factors[1]);
     if (factors[0]->reduces) chained_ = factors[0];
-    for (const unrolled_copy& each : copies) {
+    for (const unrolled_copy& each : copies_) {
       const int known = rows_.count();
       if (rows_.include(row_of(each).offset) == known) row_copies_.push_back(each);
       columns_.include(column_of(each).offset);
     }
     for (const term each : factors) {
       const bool is_left = operands_.empty();
-      const staging* found = std::ranges::find(plan.staged, each, &staging::source);
+      const staging* found = std::ranges::find(plan_.staged, each, &staging::source);
       operands_.push_back(std::make_unique<matrix_operand>(
-          state, plan, each == chained_ ? staging{each} : *found,
-          is_left ? row_of(copies[0]) : column_of(copies[0]), each == chained_ ? 1 : how_.buffers));
+          state, plan_, each == chained_ ? staging{each} : *found,
+          is_left ? row_of(copies_[0]) : column_of(copies_[0]),
+          is_left && (chained_ || plan_.tiles() == 1) ? 1 : how_.buffers));
+    }
+    for (const term each : all_under({chained_}, term_kind::reduce)) {
+      const axis_schedule plan = schedule_of(chosen, each->operands[0]);
+      if (!inner_ && plan.matrix.column == plan_.axis && plan.tiles() == 1)
+        inner_ = std::make_unique<matrix_lowering>(state, each, chosen,
+                                                   points_of_factor(state.zero()), nested_);
     }
   }
 
@@ -44,8 +54,9 @@ class matrix_lowering {
     const term tiles = index_constant(pool, {plan_.tiles(), false});
     const term first = part ? part * chunk : state_.zero();
     for (const int array : arrays()) state_.code.note_access(array, access_kind::write);
+    if (inner_) store(inner_->left().stores_for(copies_[0], state_.zero(), state_.zero()));
     store(fetch(first));
-    terms sums = terms::filled(rows_.count() * columns_.count(), constant(pool, type_, 0));
+    terms sums = zeros();
     if (plan_.tiles() == 1) {
       state_.code.barrier();
       sums = multiply(first, sums);
@@ -66,11 +77,7 @@ class matrix_lowering {
                               });
     }
     for (const int array : arrays()) state_.code.note_safe_access(array, access_kind::write);
-    terms each_copy;
-    for (const unrolled_copy& each : copies_)
-      each_copy.push_back(
-          sums[place_of(rows_.find(row_of(each).offset), columns_.find(column_of(each).offset))]);
-    return each_copy;
+    return of_each_copy(sums);
   }
 
  private:
@@ -98,16 +105,34 @@ class matrix_lowering {
             modulo(state_.local_id, slab_pieces)};
   }
 
-  [[nodiscard]] list<int> arrays() const {
+  [[nodiscard]] list<int> arrays() const {  // NOLINT(misc-no-recursion)
     list<int> all = left().arrays();
     all.append(right().arrays());
+    if (inner_) all.append(inner_->arrays());
     return all;
+  }
+
+  [[nodiscard]] terms zeros() const {
+    return terms::filled(rows_.count() * columns_.count(), constant(state_.pool(), type_, 0));
+  }
+
+  [[nodiscard]] terms of_each_copy(const terms& sums) const {
+    terms found;
+    for (const unrolled_copy& each : copies_) {
+      const int place =
+          place_of(rows_.find(row_of(each).offset), columns_.find(column_of(each).offset));
+      found.push_back(convert(sums[place], reduce_->type));
+    }
+    return found;
   }
 
   /// Issues the loads of the iteration `at`, and returns the stores that will finish its tiles.
   list<instruction> fetch(term at) {
     list<instruction> stores = right().stores_for(copies_[0], at, buffer_of(at));
     if (!chained_) stores.append(left().stores_for(copies_[0], at, buffer_of(at)));
+    if (inner_)
+      stores.append(
+          inner_->right().stores_for(points_of_factor(at)[0], state_.zero(), buffer_of(at)));
     for (const instruction& each : stores) {
       for (const term load : loads_under({each.operands[1]})) state_.code.compute(load);
     }
@@ -118,9 +143,8 @@ class matrix_lowering {
     for (const instruction& each : stores) state_.code.add(each);
   }
 
-  /// Computes a left factor that holds reductions. Each thread computes the very pieces that it
-  /// multiplies, so they stay in registers. Returns them interleaved, by row and slab.
-  terms chained_pieces(term at) {
+  /// The elements of the left factor that this thread multiplies in the iteration `at`.
+  [[nodiscard]] unrolled_copies points_of_factor(term at) const {
     const int length = piece_length(how_.format);
     const term origin = at * plan_.tile(), piece = own_lane().piece;
     unrolled_copies points;
@@ -132,7 +156,17 @@ class matrix_lowering {
         points.push_back(row).bindings.push_back(inner);
       }
     }
-    return nested_(chained_, points, [&] {
+    return points;
+  }
+
+  /// Computes a left factor that holds reductions. Each thread computes the very pieces that it
+  /// multiplies, so they stay in registers. Returns them interleaved, by row and slab.
+  terms chained_pieces(term at) {  // NOLINT(misc-no-recursion)
+    const int length = piece_length(how_.format);
+    const unrolled_copies points = points_of_factor(at);
+    const terms sums =
+        inner_ ? inner_->of_each_copy(inner_->multiply(at, inner_->zeros())) : terms();
+    return nested_(chained_, points, inner_ ? inner_->reduce_ : term(), sums, [&] {
       terms pieces, elements;
       for (const unrolled_copy& each : points) {
         elements.push_back(
@@ -150,12 +184,12 @@ class matrix_lowering {
   }
 
   [[nodiscard]] term left_position(term buffer, int row, int slab, lane by) const {
-    return left().position(chained_ ? state_.zero() : buffer,
+    return left().position(chained_ || plan_.tiles() == 1 ? state_.zero() : buffer,
                            left().line_of_pair(rows_[row / 2 * 2], row % 2),
                            by.piece + amount(std::int64_t{slab} * slab_pieces));
   }
 
-  terms multiply(term at, terms sums) {
+  terms multiply(term at, terms sums) {  // NOLINT(misc-no-recursion)
     const term buffer = buffer_of(at);
     const lane own = own_lane();
     const terms held = chained_ ? chained_pieces(at) : terms();
@@ -208,6 +242,7 @@ class matrix_lowering {
     using enum matrix_format;
     const intrinsic which = how_.format == f16    ? intrinsic::mma_f16
                             : how_.format == bf16 ? intrinsic::mma_bf16
+                            : how_.format == f32  ? intrinsic::mma_f32
                             : how_.format == f64  ? intrinsic::mma_f64
                                                   : intrinsic::mma_tf32;
     term_data call = call_data(
@@ -239,15 +274,19 @@ class matrix_lowering {
   }
 
   lowering_state& state_;
-  const axis_schedule& plan_;
+  term reduce_;
+  axis_schedule plan_;
   const matrix_schedule& how_;
-  const unrolled_copies& copies_;
-  nested_lowering nested_;
-  element_type type_;
+  unrolled_copies copies_;
+  const nested_lowering& nested_;
+  element_type type_;           ///< of the sums in the units
   term chained_;                ///< the left factor, if it holds reductions
   terms rows_, columns_;        ///< the offsets of this thread's outputs in the group's tile
   unrolled_copies row_copies_;  ///< a copy for each row
   list<std::unique_ptr<matrix_operand>> operands_;
+  /// A product in the left factor whose whole sum is one iteration. Its left factor is staged once,
+  /// and its right one with this one's.
+  std::unique_ptr<matrix_lowering> inner_;
 };
 
 }  // namespace sinew::detail

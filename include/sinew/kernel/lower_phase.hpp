@@ -30,6 +30,9 @@ class phase_lowering {
   void run(const unrolled_copies& grid) {
     note_reads(work_.roots());
     state_.version = state_.code.variable(element_type::index);
+    // A reduction may have the same axis as a store, without its limit.
+    if (std::ranges::none_of(work_.roots(), [](term each) { return each->reduces; }))
+      state_.limits = common_limits(work_.stores);
     const auto everything = [&] {
       reductions_.scoped([&] {
         reductions_.prepare(work_.roots(), grid);
@@ -41,6 +44,7 @@ class phase_lowering {
       has_private_reductions(grid[0]) ? version_by_interior(work_, grid, everything) : everything();
       return terms();
     });
+    state_.limits.clear();
   }
 
  private:
@@ -143,28 +147,20 @@ class phase_lowering {
     }
     terms scans = scans_under(nest.roots());
     scans.erase_if([&](term each) { return each->operands[0] != axes[next]; });
-    reductions_.scan(axes[next], scans, copies, [&](const unrolled_copies& inner) {
+    const auto body = [&](const unrolled_copies& inner) {
       reductions_.prepare(nest.roots(), inner, axes_from(nest, next + 1));
       for (const phase& part : nests_at(nest, next + 1)) descend(part, next + 1, inner, overwrites);
-    });
+    };
+    reductions_.scan(axes[next], scans, copies, body,
+                     scans.empty() ? common_limits(nest.stores) : terms());
   }
 
-  /// Emits `code` twice: once without border tests for vectors in the interior, where loads are
-  /// contiguous, and once with them.
   void version_by_interior(const phase& nest, const unrolled_copies& copies,
                            const callback<void()>& code) {
-    const interior found(state_, nest.roots(), copies);
-    // For single elements, finding the interior costs as much as the tests.
-    if (!found.has_vectors) return code();
-    const auto version = [&](term condition, terms assumed) {
-      state_.assumed = std::move(assumed);
-      state_.code.branch(condition, {}, {}, [&](const terms&) {
-        code();
-        return terms();
-      });
-    };
-    version(found.holds, found.tests);
-    version(~found.holds, {});
+    interior(state_, nest.roots(), copies).emit({}, {}, [&](const terms&) {
+      code();
+      return terms();
+    });
   }
 
   void emit_stores(const phase& nest, const unrolled_copies& copies, bool overwrites) {

@@ -2,6 +2,7 @@
 // independent ones share their loops and barriers.
 #pragma once
 
+#include "sinew/kernel/interior.hpp"
 #include "sinew/kernel/look_back.hpp"
 #include "sinew/kernel/lower_axis.hpp"
 #include "sinew/kernel/lower_matrix.hpp"
@@ -14,6 +15,8 @@ class reduction_lowering {
   reduction_lowering(lowering_state& state, const phase& work)
       : state_(state), chosen_(work.inner) {
     for (const store& each : work.stores) targets_.include(state.arrays[each.array].buffer);
+    if (work.stores.count() == 1 && !work.stores[0].value->reduces)
+      only_position_ = work.stores[0].position;
   }
 
   /// Emits the parts of `formulas` whose axes `copies` bind: reductions, and loads that a store
@@ -39,7 +42,7 @@ class reduction_lowering {
   /// Emits the loop over `along`, and runs `body` in each tile, where it can bind `scans`. These
   /// are scans along that axis, or their totals, which can be bound after the loop.
   void scan(term along, const terms& scans, unrolled_copies copies,
-            const callback<void(const unrolled_copies&)>& body) {
+            const callback<void(const unrolled_copies&)>& body, const terms& limits = {}) {
     accumulators states;
     terms inputs;
     for (const term each : scans) {
@@ -62,7 +65,7 @@ class reduction_lowering {
     };
     const axis_schedule plan = schedule_of(chosen_, along);
     const terms last = axis_lowering(state_, plan, copies, part_of(plan, copies), states, tile)
-                           .run(states.start());
+                           .run(states.start(), limits);
     for (const accumulators::entry& each : states.entries()) {
       if (each.reduce->kind == term_kind::reduce)
         remember(result_key(state_, each.reduce, copies[each.owner]), each.in(last));
@@ -118,7 +121,8 @@ class reduction_lowering {
       return (each->kind == term_kind::clamp || each->kind == term_kind::wrap) &&
              each->operands[0]->type == element_type::index;
     });
-    return targets_.contains(buffer) || (state_.written.contains(buffer) && !has_border);
+    const bool is_at_risk = targets_.contains(buffer) && formula->operands[0] != only_position_;
+    return is_at_risk || (state_.written.contains(buffer) && !has_border);
   }
 
   /// Copies past the end of an axis may repeat the key of an earlier one, which stays.
@@ -160,13 +164,18 @@ class reduction_lowering {
       scan(totals[0]->operands[0], totals, copies, [](const unrolled_copies&) {});
   }
 
-  void lower_wave(const terms& wave, const unrolled_copies& copies) {
+  void lower_wave(const terms& wave, const unrolled_copies& copies) {  // NOLINT(misc-no-recursion)
     list<terms> nests;
     for (const term each : wave) {
       if (each->kind != term_kind::reduce) continue;
       const axis_schedule plan = schedule_of(chosen_, each->operands[0]);
-      plan.matrix.row ? lower_on_matrix_units(each, plan, copies)
-                      : (void)nests.include(axes_of(each));
+      if (plan.matrix.row) {
+        lower_on_matrix_units(each, part_of(plan, copies), copies);
+      } else if (rescales_on_demand(each, plan, copies)) {
+        lower_norm(each, plan, copies);
+      } else {
+        nests.include(axes_of(each));
+      }
     }
     list<partial_state> partials;
     list<lookup_key> keys;
@@ -189,19 +198,69 @@ class reduction_lowering {
     for (int i = 0; i < partials.count(); ++i) remember(keys[i], partials[i].state);
   }
 
-  void lower_on_matrix_units(term reduce, const axis_schedule& plan,
-                             const unrolled_copies& copies) {
+  static bool rescales_on_demand(term reduce, const axis_schedule& plan,
+                                 const unrolled_copies& copies) {
+    return plan.rescales_on_demand && reduce->how.kind == reducer_kind::norm &&
+           reduce->how.axes == 1 && !reduce->how.merging && !inputs_of(reduce)[0]->reduces &&
+           plan.chunk == 0 && plan.threads * plan.vector * outer_lanes(reduce, copies[0]) == 1;
+  }
+
+  /// Threads may diverge in the second pass, so it stages nothing. It adds in the same order.
+  void lower_norm(term norm, axis_schedule plan,  // NOLINT(misc-no-recursion)
+                  const unrolled_copies& copies) {
+    const terms axes = axes_of(norm);
+    const term plain =
+        reduce_over({.type = norm->type}, axes, {apply(operation::square, inputs_of(norm))});
+    lower_wave({plain}, copies);
+    plan.staged.clear();
+    plan.pragma_unroll = 1;
+    if (plan.literal_extent && extent_of(plan.axis) <= small_extent) plan = {.axis = plan.axis};
+    const accumulators all = accumulators_for({norm}, axes, copies, 1);
+    terms state = all.start();
+    term is_wanted = ~state_.always();
+    for (const accumulators::entry& each : all.entries()) {
+      terms sums = each.in(state);
+      sums[0] = state_.results[result_key(state_, plain, copies[each.owner])][0];
+      each.put(state, sums);
+      is_wanted = is_wanted | needs_rescaling(sums[0]);
+    }
+    const auto again = [&](unrolled_copy copy) {
+      copy.owner = 0;
+      const unrolled_copies one{copy};
+      const accumulators sums = accumulators_for({norm}, axes, one, 1);
+      const auto body = [&](const unrolled_copies& inner, const terms& now) {
+        return step(axes, inner, sums, now);
+      };
+      return axis_lowering(state_, plan, one, {}, sums, body).run(sums.start());
+    };
+    state = state_.code.branch(is_wanted, state, all.widths(), [&](terms now) {
+      for (const accumulators::entry& each : all.entries()) {
+        const terms sums = each.in(now);
+        each.put(now, state_.code.branch(needs_rescaling(sums[0]), sums,
+                                         list<int>::filled(sums.count(), 1),
+                                         [&](const terms&) { return again(copies[each.owner]); }));
+      }
+      return now;
+    });
+    for (const accumulators::entry& each : all.entries()) remember(each.key, each.in(state));
+  }
+
+  void lower_on_matrix_units(term reduce, term part, const unrolled_copies& copies) {
     if (!state_.results[result_key(state_, reduce, copies[0])].empty()) return;
-    const auto nested = [&](term formula, const unrolled_copies& points,
-                            const callback<terms()>& read) {
+    const auto nested = [&](term formula, const unrolled_copies& points, term known,
+                            const terms& sums, const callback<terms()>& read) {
       return scoped([&] {
+        remember_sums(known, points, sums);
         prepare({formula}, points);
         return read();
       });
     };
-    const terms sums =
-        matrix_lowering(state_, reduce, plan, copies, nested).run(part_of(plan, copies));
-    for (int i = 0; i < copies.count(); ++i)
+    remember_sums(reduce, copies,
+                  matrix_lowering(state_, reduce, chosen_, copies, nested).run(part));
+  }
+
+  void remember_sums(term reduce, const unrolled_copies& copies, const terms& sums) {
+    for (int i = 0; i < sums.count(); ++i)
       remember(result_key(state_, reduce, copies[i]), {sums[i]});
   }
 
@@ -242,22 +301,30 @@ class reduction_lowering {
   terms accumulate(const terms& axes, int next, const unrolled_copies& copies,
                    const accumulators& sums, const terms& state) {
     const axis_schedule plan = schedule_of(chosen_, axes[next]);
+    terms reductions;
     terms inputs;
     for (const accumulators::entry& each : sums.entries()) {
+      reductions.include(each.reduce);
       for (const term input : reducer(each.reduce).inputs()) inputs.include(input);
     }
+    const terms limits = common_limits(reductions);
     const auto body = [&](const unrolled_copies& inner, const terms& now) {
       return scoped([&] {
         if (plan.prefetches && next + 1 == axes.count()) prefetch(inputs, plan, inner);
         prepare(inputs, inner, axes.part(next + 1, axes.count()));
-        if (next + 1 == axes.count()) return step(axes, inner, sums, now);
+        const auto take_in = [&](const terms& before) { return step(axes, inner, sums, before); };
+        if (next + 1 == axes.count()) {
+          return limits.empty() ? take_in(now)
+                                : interior(state_, inputs, inner).emit(now, sums.widths(), take_in);
+        }
         const auto rest = [&](const terms& fresh) {
           return accumulate(axes, next + 1, inner, sums, fresh);
         };
         return plan.max_chain != 0 ? rest(now) : sums.in_block(now, rest);
       });
     };
-    return axis_lowering(state_, plan, copies, part_of(plan, copies), sums, body).run(state);
+    return axis_lowering(state_, plan, copies, part_of(plan, copies), sums, body)
+        .run(state, limits);
   }
 
   /// Prefetches the vectors that `inputs` will load in the next iteration of `along`.
@@ -363,7 +430,8 @@ class reduction_lowering {
 
   lowering_state& state_;
   const schedule& chosen_;
-  list<int> targets_;  ///< the buffers that the phase stores to
+  list<int> targets_;   ///< the buffers that the phase stores to
+  term only_position_;  ///< of the phase's one store, if its value is computed just before it
   list<lookup_key> lowered_;
 };
 

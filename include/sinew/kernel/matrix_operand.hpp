@@ -15,7 +15,7 @@ inline constexpr int slab_pieces = 4;
 /// The elements of a piece.
 constexpr int piece_length(matrix_format format) {
   using enum matrix_format;
-  return format == f64 ? 2 : format == tf32 || format == tf32x3 ? 4 : 8;
+  return format == f64 ? 2 : format == f16 || format == bf16 ? 8 : 4;
 }
 
 /// The numbers that stand for one element.
@@ -72,46 +72,16 @@ class matrix_operand {
 
   [[nodiscard]] const list<int>& arrays() const { return arrays_; }
 
-  /// Returns the stores with which the group fills `buffer` for the iteration `at`.
-  [[nodiscard]] list<instruction> stores_for(unrolled_copy where, term at, term buffer) const {
-    const int across = state_.group_size / pieces_;
-    // Where the source runs along the rows, a thread transposes a block of adjacent ones.
-    const bool transposes = how_.along != summed_.axis;
-    const bool is_left = rows_.axis == summed_.matrix.row;
-    int block = is_left ? 2 : 1;
-    while (transposes && block < 4 && rows_.span % (2 * block * across) == 0) block *= 2;
-    const int row_lanes = transposes && how_.width > 1 ? block : 1;
-    const int lanes = !transposes && how_.width > 1 ? length_ : 1;
-    const term piece = modulo(state_.local_id, pieces_);
-    const term first = add_scaled(piece, at, pieces_);
-    where.bindings.resize(where.bindings.size() + 2);
-    binding& row = where.bindings[where.bindings.count() - 2];
-    binding& inner = where.bindings.back();
-
+  /// Returns the stores with which the group fills `buffer`, for the iteration `at` of the tile in
+  /// which `where` lies.
+  [[nodiscard]] list<instruction> stores_for(const unrolled_copy& where, term at,
+                                             term buffer) const {
     list<instruction> stores;
-    for (std::int64_t done = 0; done < rows_.span; done += std::int64_t{across} * block) {
-      const term corner = quotient(state_.local_id, pieces_) * block + amount(done);
-      terms pieces;
-      for (int r = 0; r < block; ++r) {
-        row = run_at(rows_.axis, rows_.origin + corner + amount(r - r % row_lanes), row_lanes);
-        terms elements;
-        for (int i = 0; i < length_; i += lanes) {
-          inner = run_at(summed_.axis, first * length_ + amount(i), lanes);
-          const term value = binder(state_, where)(how_.source);
-          elements.push_back(
-              masked(row_lanes > 1 ? lanes_of(value, r % row_lanes, 1) : value, inner));
-        }
-        pieces.push_back(vector_of(elements, length_));
-      }
-      const term is_used = is_less(corner, index_constant(state_.pool(), rows_.span));
-      for (int r = 0; r < block; ++r) {
-        const term value =
-            is_left ? interleaved(pieces[r / 2 * 2], pieces[r | 1], r % 2) : pieces[r];
-        const term line =
-            is_left ? line_of_pair(corner + amount(r / 2 * 2), r % 2) : corner + amount(r);
-        stores.append(stores_of(value, position(buffer, line, piece), is_used));
-      }
-    }
+    const term first = modulo(
+        gathers() ? quotient(state_.local_id, state_.group_size / row_threads()) : state_.local_id,
+        row_threads());
+    for (int piece = 0; piece < pieces_; piece += row_threads())
+      stores.append(stores_of_pieces(where, first + amount(piece), at, buffer));
     return stores;
   }
 
@@ -163,7 +133,9 @@ class matrix_operand {
 
   /// `piece` counts through all slabs.
   [[nodiscard]] term position(term buffer, term line, term piece) const {
-    const term in_slab = add_scaled(modulo(piece, slab_pieces), line, slab_pieces) * length_;
+    // Rotating the pieces puts the stores to adjacent lines in different banks.
+    const term place = modulo(gathers() ? piece + quotient(line, 2) : piece, slab_pieces);
+    const term in_slab = add_scaled(place, line, slab_pieces) * length_;
     return add_scaled(add_scaled(in_slab, quotient(piece, slab_pieces), slab_stride_), buffer,
                       buffer_stride_);
   }
@@ -177,6 +149,64 @@ class matrix_operand {
   }
 
  private:
+  /// The threads that stage one row. They read a line of the cache, at most.
+  [[nodiscard]] int row_threads() const {
+    return std::min({pieces_, 2 * slab_pieces, gathers() ? state_.group_size / warp : pieces_});
+  }
+
+  /// Whether single elements are loaded along the rows. A warp then takes adjacent rows.
+  [[nodiscard]] bool gathers() const {
+    return how_.along && how_.along != summed_.axis && how_.width == 1;
+  }
+
+  /// The stores of the `piece` of each row that this thread stages.
+  [[nodiscard]] list<instruction> stores_of_pieces(unrolled_copy where, term piece, term at,
+                                                   term buffer) const {
+    const term origin = where.at(rows_.axis->value).origin;
+    const int across = state_.group_size / row_threads();
+    // Where the source runs along the rows, a thread transposes a block of adjacent ones.
+    const bool transposes = how_.along != summed_.axis;
+    const bool is_left = rows_.axis == summed_.matrix.row;
+    int block = is_left ? 2 : 1;
+    while (transposes && !gathers() && block < 4 && rows_.span % (2 * block * across) == 0)
+      block *= 2;
+    const int row_lanes = transposes && how_.width > 1 ? block : 1;
+    const int lanes = !transposes && how_.width > 1 ? length_ : 1;
+    const term first = add_scaled(piece, at, pieces_);
+    where.bindings.resize(where.bindings.size() + 2);
+    binding& row = where.bindings[where.bindings.count() - 2];
+    binding& inner = where.bindings.back();
+
+    list<instruction> stores;
+    for (std::int64_t done = 0; done < rows_.span; done += std::int64_t{across} * block) {
+      const term corner =
+          (gathers() ? modulo(state_.local_id, across) : quotient(state_.local_id, row_threads())) *
+              block +
+          amount(done);
+      terms pieces;
+      for (int r = 0; r < block; ++r) {
+        row = run_at(rows_.axis, origin + corner + amount(r - r % row_lanes), row_lanes);
+        terms elements;
+        for (int i = 0; i < length_; i += lanes) {
+          inner = run_at(summed_.axis, first * length_ + amount(i), lanes);
+          const term value = binder(state_, where)(how_.source);
+          elements.push_back(
+              masked(row_lanes > 1 ? lanes_of(value, r % row_lanes, 1) : value, inner));
+        }
+        pieces.push_back(vector_of(elements, length_));
+      }
+      const term is_used = is_less(corner, index_constant(state_.pool(), rows_.span));
+      for (int r = 0; r < block; ++r) {
+        const term value =
+            is_left ? interleaved(pieces[r / 2 * 2], pieces[r | 1], r % 2) : pieces[r];
+        const term line =
+            is_left ? line_of_pair(corner + amount(r / 2 * 2), r % 2) : corner + amount(r);
+        stores.append(stores_of(value, position(buffer, line, piece), is_used));
+      }
+    }
+    return stores;
+  }
+
   lowering_state& state_;
   const axis_schedule& summed_;
   staging how_;

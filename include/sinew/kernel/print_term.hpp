@@ -356,8 +356,32 @@ class term_printer {
                : fmt::format("convert_int{}({} != ({})(0))", value->width, text, stored);
   }
 
+  /// Whether `value` takes only whole pairs of half floats. NVIDIA's compiler would load their
+  /// vectors in pieces, to get at each lane.
+  [[nodiscard]] bool picks_words(term value) const {
+    const list<amount>& lanes = value->amounts;
+    bool whole = traits_.ptx_level > 0 && is_half(value->type) && value->width >= 4 &&
+                 value->operands[0]->width >= 4;
+    for (int i = 0; whole && i < lanes.count(); i += 2)
+      whole = lanes[i].value % 2 == 0 && lanes[i + 1].value == lanes[i].value + 1;
+    return whole;
+  }
+
+  std::string word_pick_text(term value) {
+    const int each = value->operands[0]->width;
+    std::string words;
+    for (int i = 0; i < value->width; i += 2) {
+      const std::int64_t lane = value->amounts[i].value;
+      words += fmt::format("{}as_uint{}({}).s{}", i == 0 ? "" : ", ", each / 2,
+                           names_(value->operands[lane / each]), lane % each / 2);
+    }
+    return fmt::format("as_{}((uint{})({}))", names_.type(value->type, value->width),
+                       value->width / 2, words);
+  }
+
   std::string pick_text(term value) {
     const int each = value->operands[0]->width;
+    if (picks_words(value)) return word_pick_text(value);
     if (value->operands.count() == 1 && each > 1) {
       std::string text = '(' + names_(value->operands[0]) + ").s";
       for (const amount& lane : value->amounts) text += fmt::format("{:x}", lane.value);

@@ -41,11 +41,20 @@ inline terms squares_at_three_scales(term x) {
   return squares;
 }
 
+inline term is_tiny_sum(term squares) {
+  return is_less(squares, power_of_two_like(squares, -norm_exponent(squares) * 4 / 5));
+}
+
+/// Whether the plain sum of `squares` cannot give the norm.
+inline term needs_rescaling(term squares) {
+  return apply(operation::isinf, {squares}) | is_tiny_sum(squares);
+}
+
 /// Returns the norm, given the sums of `squares_at_three_scales`.
 inline term root_of_squares(const terms& sums) {
   const int exponent = norm_exponent(sums[0]);
   const term huge = apply(operation::isinf, {sums[0]});
-  const term tiny = is_less(sums[0], power_of_two_like(sums[0], -exponent * 4 / 5));
+  const term tiny = is_tiny_sum(sums[0]);
   const auto by_scale = [&](term if_huge, term if_tiny, term otherwise) {
     return choose(huge, if_huge, choose(tiny, if_tiny, otherwise));
   };

@@ -81,6 +81,7 @@ struct reduction {
   bool in_order = false;   ///< a scan, or a total that must have the bits of a scan's last state
   bool segmented = false;  ///< a second input says where the reduction starts again
   precision products = precision::exact;
+  bool is_shared = false;  ///< the statement computes it again elsewhere, and needs the same bits
 
   bool operator==(const reduction&) const = default;
 };

@@ -13,7 +13,11 @@ class bufferizer {
 
   void run() {
     pass_.run([&](int id, values& x) { return replace(pass_.from[id], x); });
-    for (tape_output& each : nodes_.nodes.outputs) each.node = claimed(nodes_[each.node], 0).id;
+    for (tape_output& each : nodes_.nodes.outputs) {
+      // A container has its own shape, so it can take an array that was reshaped.
+      const value array = under_reshape(nodes_[each.node]);
+      each.node = claimed(array.data().is_array() ? array : nodes_[each.node], 0).id;
+    }
   }
 
  private:
@@ -24,11 +28,13 @@ class bufferizer {
       for (value& each : x) each = storable(each, old.scope);
     }
     if (old.is(node_kind::write)) {
-      x[0] = storable(x[0], old.scope);
       const auto how = old.as<op::write>();
-      if (how.mode == write_mode::assign && !how.distinct && may_repeat(x[1]) &&
-          !repeated_scalar(x[2]))
-        x.push_back(is_last_write(x[1], old.size()));
+      const bool contested = how.mode == write_mode::assign && !how.distinct && may_repeat(x[1]) &&
+                             !repeated_scalar(x[2]);
+      if (const value gathered = contested && x.count() == 3 ? as_gather(x) : value())
+        return gathered;
+      x[0] = storable(x[0], old.scope);
+      if (contested) x.push_back(is_last_write(x[1], old.size()));
     }
     return {};
   }

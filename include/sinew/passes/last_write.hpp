@@ -29,11 +29,35 @@ inline value last_by_pairs(value keys) {
   return reduced(reducer_kind::maximum, {same * places}, {1});
 }
 
+/// Whether `place` is whole rows of the array under it, at the indices of one gather.
+inline bool chooses_rows(value place) {
+  return place.is(node_kind::gather) && place.data().as<op::gather>().axis == 0 &&
+         !place.data().as<op::gather>().along && !may_repeat(place.operand(0));
+}
+
+/// `x` are the operands of a write that may repeat. If it names most rows of its base, each row had
+/// better fetch its last value, which makes a third fewer random accesses. Otherwise gives none.
+inline value as_gather(const values& x) {
+  const value base = x[0], place = x[1];
+  if (!chooses_rows(place) || !place.operand(0).is(node_kind::target)) return {};
+  const dims shape = place.operand(0).shape();
+  const std::int64_t count = place.operand(1).size();
+  if (count <= tiny_size || count > INT32_MAX || 2 * count < shape[0]) return {};
+  const value positions = positions_in(*base.owner, place.operand(1).shape(), element_type::i32);
+  const value none = base.owner->add(op::copy{-place.id},
+                                     {broadcast_to(constant_like(positions, -1), {shape[0]})});
+  const value last =
+      written(none, rows_at(whole_of(none), place.operand(1)), positions, write_mode::maximum);
+  const value rows = reshaped(x[2], with_extent(shape, 0, count));
+  const value is_kept =
+      reshaped(last < 0, with_extent(dims::filled(shape.count(), 1), 0, shape[0]));
+  return reshaped(selected(is_kept, reshaped(base, shape), rows_at(rows, last)), base.shape());
+}
+
 /// The condition under which an element of `place`, a view of a base of `size` elements, is the
 /// last that goes to its position.
 inline value is_last_write(value place, std::int64_t size) {
-  const bool by_rows = place.is(node_kind::gather) && place.data().as<op::gather>().axis == 0 &&
-                       !place.data().as<op::gather>().along && !may_repeat(place.operand(0));
+  const bool by_rows = chooses_rows(place);
   // Any other place is judged element by element.
   const value keys = by_rows ? place.operand(1) : positions_of_place(place);
   const value flat = reshaped(keys, {keys.size()});

@@ -95,7 +95,19 @@ class formula_builder {
     return {flatten(pool_, index, graph_[place].shape), valid};
   }
 
+  /// Whether the element of `id` at `index` may ever be read.
+  term is_used(int id, const terms& index) {
+    term used = truth(pool_, true);
+    for (; is_open_prefix(graph_[id]); id = graph_[id].operands[0])
+      source_index(graph_[id], index, used);
+    return used;
+  }
+
  private:
+  static bool is_open_prefix(const node& each) {
+    return each.is(node_kind::prefix) && each.operands.count() == 2;
+  }
+
   term number(const node& value) {
     const auto op = value.as<op::number>();
     if (value.type != element_type::index)
@@ -115,6 +127,7 @@ class formula_builder {
   }
 
   term through_view(const node& view, const terms& index) {
+    if (is_open_prefix(view)) return element(view.operands[0], index);
     const auto outside = [&] {
       return view.operands.count() > 2 ? element(view.operands[2], {})
                                        : constant(pool_, view.type, 0);
@@ -133,6 +146,11 @@ class formula_builder {
     if (view.is(node_kind::range)) {
       term& along = index[view.as<op::range>().axis];
       along = ranged(view, along, valid);
+      return index;
+    }
+    if (view.is(node_kind::prefix)) {
+      const int along = view.as<op::prefix>().axis;
+      valid = valid & is_less(index[along], narrow(element(view.operands[1], {}), 0, shape[along]));
       return index;
     }
     if (view.is(node_kind::windows)) {
@@ -230,7 +248,8 @@ class formula_builder {
                   .type = source.type,
                   .keep = op.k,
                   .wide = length >= INT32_MAX,
-                  .products = op.products};
+                  .products = op.products,
+                  .is_shared = !op.apart && fused_.has_several_uses(id)};
     if (how.kind == reducer_kind::first_minimum && position_is_read_[id] == 0)
       how.kind = reducer_kind::minimum;
     if (how.kind == reducer_kind::first_maximum && position_is_read_[id] == 0)

@@ -28,6 +28,10 @@ class fusion {
   [[nodiscard]] bool live(int id) const { return live_[id] != 0; }
   /// A stored `reduce` stores each of its live components.
   [[nodiscard]] bool stored(int id) const { return facts_[owner_of(id)].stored; }
+  /// Whether `id` is computed in more than one place.
+  [[nodiscard]] bool has_several_uses(int id) const {
+    return !stored(id) && facts_[id].uses.count() > 1;
+  }
 
  private:
   /// Deeper formulas are cut, which bounds the compiler's recursion and the driver's build time.
@@ -282,7 +286,7 @@ class fusion {
     const node& each = graph_[id];
     const list<use>& uses = facts_[id].uses;
     const std::int64_t length = reduced_length(graph_, each);
-    if (length <= estimator::short_reduction) return false;
+    if (length <= max_short_reduction) return false;
     if (costs_.estimates.outgrows_sources(id) && (uses.count() == 1 || uses[0].under_reduction))
       return false;
     // Two schedules could add its terms in two orders, and its users must see the same bits.

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "sinew/kernel/limits.hpp"
 #include "sinew/plan/stage.hpp"
 #include "sinew/schedule/nest.hpp"
 
@@ -48,6 +49,16 @@ inline bool in_different_slices(term written, term read) {
   return false;
 }
 
+/// Whether `written` stores at every point at which `reader` does, or at none. Other points may
+/// share a position, but what they load there is not used.
+inline bool covers(const store& written, const store& reader) {
+  const terms limits = limits_of(reader);
+  return is_true(written.condition) ||
+         (!limits.empty() && std::ranges::all_of(conjuncts_of(written.condition), [&](term test) {
+           return test->levels == 0 || limits.contains(test);
+         }));
+}
+
 /// Whether `written` may go into the memory of `array`. Within a grid point, lowering finishes all
 /// that does not vary with a store's own axes before any store, and makes the stores without own
 /// axes last. Between grid points there is no order at all.
@@ -70,8 +81,8 @@ inline bool can_overwrite(const stage& in, const store& written, int array) {
       if ((seen[each] & state) != 0) return;
       seen[each] |= state;
       if (conflicts(each)) {
-        const bool same_place = each->operands[0] == written.position &&
-                                is_true(written.condition) && written.mode == write_mode::assign;
+        const bool same_place = each->operands[0] == written.position && covers(written, reader) &&
+                                written.mode == write_mode::assign;
         const bool in_step = same_place && !repeated && reader.axes == written.axes;
         const bool ordered = early || last || in_step;
         safe &= ordered && (shared == 0 || same_place);

@@ -111,7 +111,7 @@ class partition {
     terms axes;
     const terms index = index_over(context_.pool, graph_[id].shape, axes);
     return {array_of_[id], axes, flatten(context_.pool, index, graph_[id].shape),
-            formulas_.compute(id, index), truth(context_.pool, true)};
+            formulas_.compute(id, index), formulas_.is_used(id, index)};
   }
 
   /// The scan's axis is innermost, and the others are the grid.

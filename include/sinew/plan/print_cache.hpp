@@ -63,11 +63,12 @@ class kernel_signature {
       // The binding stops compiling when a field is added, so that none is left out of the key.
       const auto& [axis, chunk, blocks, max_chain, unroll, run_length, shifts_inwards,
                    pragma_unroll, threads, thread_stride, warps, vector, prefetches, literal_extent,
-                   single_tile, peel, aligned, staged, staged_iterations, matrix] = each;
+                   single_tile, peel, aligned, rescales_on_demand, staged, staged_iterations,
+                   matrix] = each;
       add(axis);
       write(chunk, max_chain, unroll, run_length, shifts_inwards, pragma_unroll, threads,
             thread_stride, vector, prefetches, literal_extent, single_tile, peel, aligned,
-            staged_iterations, blocks.count(), staged.count());
+            rescales_on_demand, staged_iterations, blocks.count(), staged.count());
       key.append(blocks);
       write(warps, matrix.format, matrix.run, matrix.buffers);
       add(matrix.row);

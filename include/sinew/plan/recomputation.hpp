@@ -40,7 +40,7 @@ class recomputation {
   bool tile_evaluates_once(int user, int operand) {
     if (!is_tiled_broadcast(user) || graph_[user].scope != graph_[operand].scope) return false;
     const work_estimate work = estimates.work_of(operand);
-    return work.longest_reduction > 0 && work.longest_reduction <= estimator::short_reduction &&
+    return work.longest_reduction > 0 && work.longest_reduction <= max_short_reduction &&
            growth_of(user) <= reuse_at(user, work);
   }
 
@@ -89,7 +89,7 @@ class recomputation {
     if (!joins_axes(graph_[source].shape, graph_[reshape].shape)) return false;
     const work_estimate work = estimates.work_of(source);
     const bool shares_loads = work.operations > model_.operations_per_byte() * work.bytes;
-    return work.longest_reduction > estimator::short_reduction && shares_loads &&
+    return work.longest_reduction > max_short_reduction && shares_loads &&
            store_is_within(source, 0.5);
   }
 
@@ -109,7 +109,7 @@ class recomputation {
   void pass_down(int id) {
     const node& each = graph_[id];
     int tiled = tiled_[id];
-    if (each.is(node_kind::reduce) && reduced_length(graph_, each) > estimator::short_reduction) {
+    if (each.is(node_kind::reduce) && reduced_length(graph_, each) > max_short_reduction) {
       const std::int64_t points = graph_[each.operands[0]].size();
       tiled = points >= tuning::tiled_work && points >= 2 * estimates.footprint(id) ? in_tile : 0;
       if (tiled != 0 && chains_on_matrix_units(graph_, each, model_.traits))

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sinew/plan/region_steps.hpp"
+#include "sinew/plan/size_classes.hpp"
 #include "sinew/schedule/resident.hpp"
 
 namespace sinew::detail {
@@ -36,6 +36,8 @@ class resident_builder {
     if (!prologue_.empty()) {
       steps_.insert(0, {.kind = step_kind::branch, .condition = first, .body = prologue_});
     }
+    // On an H100, arguments slow a loop whose arrays fill the registers by up to an eighth.
+    if (!fills_registers_) size_class(context_, steps_).generalise(room_);
     return {"resident", {}, scheduler_.threads(), steps_};
   }
 
@@ -229,11 +231,22 @@ class resident_builder {
   }
 
   placement place_on_gpu(int array, bool changes) {
-    if (const std::optional<placement> found =
-            in_registers(steps_, array, !changes || live_out_.contains(array)))
-      return *found;
+    const std::optional<placement> found =
+        in_registers(steps_, array, !changes || live_out_.contains(array));
+    if (found && !(is_better_local(*found))) return *found;
     if (!reserve(array)) return {array};
     return {array, memory_space::local, changes ? column_layout() : across_columns(array)};
+  }
+
+  /// Long rows in registers tie a kernel to their length. Only a loop with reductions gains enough
+  /// from them, or one that is short of local memory.
+  bool is_better_local(const placement& held) {
+    bool reduces = false;
+    for_each_phase(steps_, [&](const phase& work) {
+      reduces |= !all_under(work.roots(), term_kind::reduce).empty();
+    });
+    return !reduces && is_distributed(held) && 4 * bytes_in(held.array) <= room_ &&
+           context_.arrays[held.array].size > held.columns.extent * small_extent;
   }
 
   /// Returns a placement in registers if every access in `all` has a literal position, either in
@@ -333,6 +346,7 @@ class resident_builder {
     for (const placement& each : placed) {
       array_info& promoted = context_.arrays[each.promoted];
       promoted.space = each.space;
+      fills_registers_ |= is_distributed(each) && promoted.size > each.columns.extent;
       if (is_distributed(each))
         promoted.size = promoted.size / each.columns.extent * slots(each.columns);
     }
@@ -345,6 +359,7 @@ class resident_builder {
   list<int> live_out_;
   std::int64_t room_ = 0;
   std::int64_t reloaded_bytes_ = 0;
+  bool fills_registers_ = false;  ///< threads hold the rows of a matrix
 };
 
 }  // namespace sinew::detail

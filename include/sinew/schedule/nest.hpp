@@ -143,6 +143,29 @@ class nest_analysis {
     });
   }
 
+  /// Whether all points on `along` share a load that varies with `fast`, inside a reduction.
+  [[nodiscard]] bool shares_terms(term along, term fast, const schedule& inner) const {
+    return std::ranges::any_of(accesses, [&](const access& each) {
+      const auto varies = [&](term axis) { return (each.position->levels & axis->levels) != 0; };
+      return !each.writes && !varies(along) && varies(fast) &&
+             std::ranges::any_of(inner, varies, &axis_schedule::axis);
+    });
+  }
+
+  /// Whether the last axis of `loops` has other reductions inside it, and indexes only arrays that
+  /// are the same for all of `grid`.
+  [[nodiscard]] bool is_table_axis(const nest& loops, const terms& grid) const {
+    const term along = loops.axes.back();
+    const auto is_inner = [&](const nest& each) {
+      return each.axes.count() > loops.axes.count() && each.axes.contains(along);
+    };
+    return !grid.empty() && std::ranges::any_of(nests, is_inner) &&
+           std::ranges::none_of(accesses, [&](const access& each) {
+             return each.axes.contains(along) && (each.position->levels & along->levels) != 0 &&
+                    (each.position->levels & levels_of(grid)) != 0;
+           });
+  }
+
   /// Whether every store has a stride of at most 1 along `along`.
   [[nodiscard]] bool stores_follow(term along) const {
     return std::ranges::all_of(accesses, [&](const access& each) {

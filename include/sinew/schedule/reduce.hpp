@@ -39,7 +39,11 @@ inline void unroll_short_axes(schedule_choice& choice, const nest_analysis& nest
       copies = std::min<std::int64_t>(copies, tuning::max_unrolled + 1);
       const bool is_top_k = reduced && reducer(loops.reduce).is_top_k() &&
                             extent_of(each) * loops.reduce->how.keep > tuning::max_unrolled;
-      (copies <= tuning::max_unrolled && !is_top_k ? wanted : refused).include(each);
+      // Every point of the grid reads the same along such an axis, so a loop costs little, and its
+      // kernel serves every extent.
+      const bool is_table =
+          reduced && loops.reduce->how.axes == 1 && nests.is_table_axis(loops, grid);
+      (copies <= tuning::max_unrolled && !is_top_k && !is_table ? wanted : refused).include(each);
     }
   }
   for (const term each : wanted) {

@@ -36,6 +36,8 @@ class gpu_tiler {
     }
     stage();
     finish_reductions(choice_.inner, nests_);
+    // A tile is bound by arithmetic, of which a norm's other scales would be most.
+    for (axis_schedule& each : choice_.inner) each.rescales_on_demand = true;
     choose_parts();
   }
 

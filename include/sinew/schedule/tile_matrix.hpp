@@ -53,20 +53,19 @@ class matrix_tiler {
     columns.threads = column_threads;
     columns.warps = sizes.column_warps;
 
-    // Chained products share the local memory.
-    const std::int64_t room = traits_.single_group_local_bytes() / (is_chained() ? 2 : 1);
+    // A chained product leaves most of the local memory to the inner one.
+    const std::int64_t room = traits_.single_group_local_bytes() / (is_chained() ? 3 : 1);
     const axis_schedule summed =
         summed_axis(products_, how_, rows.tile() * (is_chained() ? 0 : 1) + columns.tile(), room);
     finish_reductions(choice.inner, nests_);
-    if (is_chained()) schedule_chained(choice, rows.tile() + summed.tile(), room);
+    if (is_chained()) schedule_chained(choice, rows.tile(), summed, 2 * room);
     choice.of_inner(summed.axis) = summed;
     const std::int64_t tiles = is_nested() ? choice.of_inner(how_.column).tiles()
                                            : summed.tiles() / tuning::min_matrix_iterations;
+    const std::int64_t wanted = std::int64_t{traits_.compute_units} *
+                                std::max(tuning::matrix_warps * warp / choice.group_size, 1);
     if (can_split_ || is_chained() || is_nested())
-      choice.parts = std::max<std::int64_t>(
-          std::min(tiles, traits_.compute_units * (is_chained() ? tuning::matrix_waves : 1) /
-                              choice.groups()),
-          1);
+      choice.parts = std::max<std::int64_t>(std::min(tiles, wanted / choice.groups()), 1);
   }
 
  private:
@@ -81,6 +80,18 @@ class matrix_tiler {
       return std::int64_t{columns} * column_warps * slab_pieces;
     }
   };
+
+  /// Longer runs store better, unless they leave many more columns unused.
+  static int run_for(std::int64_t columns) {
+    const std::int64_t spare = -columns & (slab_pieces * tuning::gpu_vector - 1);
+    return spare >= 2 * slab_pieces && columns < max_chained_columns ? 2 : tuning::gpu_vector;
+  }
+
+  /// A split factor, sums in double, a second product and an outer reduction each take twice the
+  /// registers.
+  [[nodiscard]] bool is_crowded() const {
+    return parts_of(how_.format) > 1 || is_exact(how_.format) || is_nested() || is_chained();
+  }
 
   [[nodiscard]] bool is_nested() const { return !grid_.contains(how_.column); }
   [[nodiscard]] bool is_chained() const { return inputs_of(products_[0])[0]->reduces; }
@@ -97,8 +108,11 @@ class matrix_tiler {
                  ? each->operands[0]->type
                  : each->type;
     };
-    return matrix_format_of(traits_, type_of_factor(product->operands[0]),
-                            type_of_factor(product->operands[1]), reduce->how.products);
+    const matrix_format format =
+        matrix_format_of(traits_, type_of_factor(product->operands[0]),
+                         type_of_factor(product->operands[1]), reduce->how.products);
+    // The other place may not suit the units, and only a mode or a type allows it other bits.
+    return is_exact(format) && reduce->how.is_shared ? matrix_format::none : format;
   }
 
   /// Whether the units can take `reduce` under `how`. Only the left factor may hold reductions.
@@ -129,14 +143,11 @@ class matrix_tiler {
     const terms outer = found.axes.part(0, found.axes.count() - 1);
     const matrix_format format = format_of(found.reduce);
     const bool nested = outer.count() > grid_.count();
-    // Another kernel may compute the same sum, and only a mode or a type allows it other bits.
-    if (common_prefix(outer, grid_) < grid_.count() || outer.count() > grid_.count() + 1 ||
-        (format == matrix_format::f64 && !can_split_))
-      return;
+    if (common_prefix(outer, grid_) < grid_.count() || outer.count() > grid_.count() + 1) return;
     std::int64_t best = 0;
     for (const term row : grid_) {
       for (const term column : nested ? terms{outer.back()} : grid_) {
-        const matrix_schedule how{format, row, column, tuning::gpu_vector};
+        matrix_schedule how{format, row, column, run_for(extent_of(column))};
         const std::int64_t score =
             2 * points_of({row, column}) + (column->value > row->value ? 1 : 0);
         if (score <= best || std::min(extent_of(row), extent_of(column)) <= small_extent ||
@@ -163,12 +174,12 @@ class matrix_tiler {
                                             widest / how_.run),
         .row_warps = 1,
         .column_warps = 1};
-    // A split factor, a double, a second product and an outer reduction each take twice the
-    // registers.
-    const bool crowded = parts_of(how_.format) > 1 || how_.format == matrix_format::f64 ||
-                         is_nested() || is_chained();
-    const std::int64_t max_sums = tuning::max_matrix_sums / (crowded ? 2 : 1) / products_.count() +
-                                  (is_chained() ? small_extent : 0);
+    // Slow formats leave the cache time for two smaller groups, of which one multiplies while the
+    // other stages.
+    const int max_warps = std::min(max_warps_, is_crowded() ? tuning::crowded_warps : max_warps_);
+    const std::int64_t max_sums =
+        tuning::max_matrix_sums / (is_crowded() ? 2 : 1) / products_.count() +
+        (is_chained() && !is_exact(how_.format) ? small_extent : 0);
     const std::int64_t rows_bytes =
         std::int64_t{slab_pieces} * 16 * parts_of(how_.format) * products_.count();
     const auto grow = [&](int& count, bool wanted) {
@@ -182,13 +193,13 @@ class matrix_tiler {
               ? extent_of(is_nested() ? how_.column : axes_of(products_[0])[0]) /
                     tuning::min_matrix_part
               : 1;
-      const bool holds = sizes.row_warps * sizes.column_warps <= max_warps_ &&
+      const bool holds = sizes.row_warps * sizes.column_warps <= max_warps &&
                          sizes.rows * sizes.columns <= max_sums &&
                          (sizes.height() + sizes.width()) * rows_bytes * (is_chained() ? 4 : 1) <=
                              traits_.single_group_local_bytes() &&
                          ((sizes.height() <= tuning::min_matrix_side && sizes.column_warps == 1) ||
-                          4 * groups * std::max<std::int64_t>(parts, 1) >=
-                              3 * std::int64_t{traits_.compute_units});
+                          4 * groups * std::max<std::int64_t>(parts, 1) * max_warps >=
+                              3 * std::int64_t{traits_.compute_units} * max_warps_);
       if (!holds) count /= 2;
       return holds;
     };
@@ -210,7 +221,7 @@ class matrix_tiler {
         (rows + 2) * slab_pieces * 16 * parts_of(how.format) * products.count();
     // Two slabs make a row of 128 bytes, which is a line of the cache. A second buffer saves a
     // barrier.
-    const int slabs =
+    int slabs =
         extent_of(plan.axis) > std::int64_t{slab_pieces} * length && 2 * slab_bytes <= room ? 2 : 1;
     plan.unroll = slabs * slab_pieces * length;
     how.buffers = plan.tiles() > 1 && slab_bytes * slabs * 2 <= room ? 2 : 1;
@@ -241,13 +252,24 @@ class matrix_tiler {
   }
 
   /// Products inside the left factor have the same rows, and the summed axis as their columns.
-  void schedule_chained(schedule_choice& choice, std::int64_t rows, std::int64_t room) const {
+  /// If there is room, the first has its whole sum in one iteration, and is staged with `outer`.
+  void schedule_chained(schedule_choice& choice, std::int64_t rows, const axis_schedule& outer,
+                        std::int64_t room) const {
+    bool is_first = true;
     for (const term each : all_under(inputs_of(products_[0]), term_kind::reduce)) {
-      const matrix_schedule how{format_of(each), how_.row, axes_of(products_[0])[0],
-                                piece_length(how_.format)};
+      const matrix_schedule how{format_of(each), how_.row, outer.axis, piece_length(how_.format)};
       const terms all =
           fits(each, how) && !inputs_of(each)[0]->reduces ? sharing(each, how) : terms();
-      if (all.count() == 1) choice.of_inner(axes_of(each)[0]) = summed_axis(all, how, rows, room);
+      if (all.count() != 1) continue;
+      axis_schedule plan = summed_axis(all, how, rows + outer.tile(), room);
+      const std::int64_t whole = plan.tiles() * plan.unroll;
+      const std::int64_t bytes = (rows + outer.matrix.buffers * outer.tile() + 3) * whole * 16 /
+                                 piece_length(how.format) * parts_of(how.format);
+      if (std::exchange(is_first, false) && bytes <= room) {
+        plan.unroll = static_cast<int>(whole);
+        plan.matrix.buffers = outer.matrix.buffers;
+      }
+      choice.of_inner(plan.axis) = plan;
     }
   }
 

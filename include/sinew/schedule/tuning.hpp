@@ -53,6 +53,8 @@ inline constexpr std::int64_t waves = 8;
 /// would spill registers.
 inline constexpr int max_window_rows = 4;
 inline constexpr std::int64_t max_window_taps = 200;
+/// The same for the rows of a product with a short sum.
+inline constexpr std::int64_t max_product_taps = 512;
 
 /// Merging top-k lists is slow, so few threads share one.
 inline constexpr int max_top_k_threads = 32;
@@ -91,6 +93,8 @@ inline constexpr int top_k_waves = 4;
 /// and the columns of each thread, that makes 256 by 128, which the L2 cache can just feed.
 inline constexpr int matrix_warps = 8;
 inline constexpr int matrix_row_warps = 4;
+/// A tile whose threads have room for half as many sums has at most this many.
+inline constexpr int crowded_warps = 4;
 inline constexpr int max_matrix_sums = 128;
 inline constexpr int matrix_thread_columns = 16;
 /// A tile of up to this many rows is not shrunk to occupy more compute units.
@@ -100,8 +104,6 @@ inline constexpr int max_matrix_products = 2;
 /// A part of a split matrix tile has about this many terms, and at least this many iterations.
 inline constexpr std::int64_t min_matrix_part = 512;
 inline constexpr std::int64_t min_matrix_iterations = 8;
-/// A chained product waits for its inner tiles, so each compute unit gets this many groups.
-inline constexpr int matrix_waves = 4;
 
 // On a CPU.
 inline constexpr int cpu_vector = 16;

@@ -201,7 +201,8 @@ struct search {
   [[nodiscard]] value expand(const values& x, const signature& result) const {
     const value keys =
         x[0].is(node_kind::cast) ? cast_to(stored(x[0].operand(0)), x[0].type()) : stored(x[0]);
-    const value length = known_integer(*keys.owner, keys.size());
+    const value length = cast_to(known_integer(*keys.owner, keys.size()),
+                                 keys.size() <= INT32_MAX / 2 ? element_type::i32 : result.type);
     value place = broadcast_to(constant_like(length, 0), result.shape);
     for (std::uint64_t step = std::bit_floor(static_cast<std::uint64_t>(keys.size())); step > 0;
          step /= 2) {
@@ -210,7 +211,7 @@ struct search {
       const value passes = after_equals ? negation(precedes(x[1], key)) : precedes(key, x[1]);
       place = selected(both(probe <= length, passes), probe, place);
     }
-    return place;
+    return cast_to(place, result.type);
   }
 };
 

@@ -11,11 +11,12 @@ namespace op {
 /// The extras of a mean are (count), and those of a user's functor (identity, its formula). Those
 /// of a top-k may be the (value, position) of the element after which it starts.
 struct reduce {
-  SINEW_OP(reduce, formula, guarded, reducer, axes, k, products)
+  SINEW_OP(reduce, formula, guarded, reducer, axes, k, products, apart)
   reducer_kind reducer = reducer_kind::sum;
   axis_list axes{};                       ///< In ascending order.
   int k = 0;                              ///< The results that a top-k keeps.
   precision products = precision::exact;  ///< For a sum of products.
+  bool apart = false;  ///< It need not have the bits of the same reduction elsewhere.
 
   void coerce(values& x, const signature& /*given*/) const {
     x[0] = cast_to(x[0], accumulator_type(reducer, x[0].type()));
@@ -78,7 +79,38 @@ inline element_type factor_type(const graph& nodes, int id) {
   return nodes[widens ? nodes[id].operands[0] : id].type;
 }
 
-/// Whether matrix units would take `reduce`, along with any reductions in its left factor.
+/// The elements that each result of the `reduce` node takes in.
+inline std::int64_t reduced_length(const graph& nodes, const node& reduce) {
+  return reduced_length(nodes[reduce.operands[0]].shape, reduce.as<op::reduce>().axes);
+}
+
+/// A reduction of up to this many elements is unrolled, and needs no schedule of its own.
+inline constexpr std::int64_t max_short_reduction = 16;
+
+/// Whether each element of `user` comes from an element of `operand` that no other one uses.
+inline bool is_in_step(const node& user, const node& operand) {
+  using enum node_kind;
+  return operand.size() == user.size() && (user.is(map) || user.is(cast) || user.is(component) ||
+                                           user.is(permute) || user.is(reshape));
+}
+
+/// Whether a long reduction that is not `apart` is in step with `id`.
+inline bool holds_shared_reduction(const graph& nodes, int id) {
+  list<int> reached{id};
+  for (int next = 0; next < reached.count(); ++next) {
+    const node& each = nodes[reached[next]];
+    if (each.is(node_kind::reduce) && !each.as<op::reduce>().apart &&
+        reduced_length(nodes, each) > max_short_reduction)
+      return true;
+    for (const int operand : each.operands) {
+      if (is_in_step(each, nodes[operand])) reached.include(operand);
+    }
+  }
+  return false;
+}
+
+/// Whether matrix units would take `reduce`, along with the reductions in its left factor. In an
+/// exact format they take a long one only if it is `apart`.
 inline bool chains_on_matrix_units(const graph& nodes, const node& reduce,
                                    const device_traits& traits) {
   const node& terms = nodes[reduce.operands[0]];
@@ -89,12 +121,12 @@ inline bool chains_on_matrix_units(const graph& nodes, const node& reduce,
   const matrix_format format =
       matrix_format_of(traits, factor_type(nodes, terms.operands[0]),
                        factor_type(nodes, terms.operands[1]), how.products);
-  return format != matrix_format::none && format != matrix_format::f64;
-}
-
-/// The elements that each result of the `reduce` node takes in.
-inline std::int64_t reduced_length(const graph& nodes, const node& reduce) {
-  return reduced_length(nodes[reduce.operands[0]].shape, reduce.as<op::reduce>().axes);
+  const auto holds_shared = [&](int factor) {
+    return nodes[factor].is(node_kind::permute) &&
+           holds_shared_reduction(nodes, nodes[factor].operands[0]);
+  };
+  return format != matrix_format::none &&
+         !(is_exact(format) && std::ranges::any_of(terms.operands, holds_shared));
 }
 
 }  // namespace sinew::detail

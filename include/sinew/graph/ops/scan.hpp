@@ -40,6 +40,15 @@ struct scan {
 }  // namespace op
 
 inline value running_sums(value x, int axis) {
+  // Counts that fit 32 bits take half the registers and half the mailboxes.
+  if (x.type() == element_type::boolean && x.extent(axis) <= INT32_MAX) {
+    const auto side = [&](int which) {
+      return x.owner->add(op::argument{which}, {}, {element_type::i32});
+    };
+    x = cast_to(x, element_type::i32);
+    return x.owner->add(op::scan{reducer_kind::custom, axis},
+                        {x, constant_like(x, 0), side(0) + side(1)});
+  }
   return x.owner->add(op::scan{reducer_kind::sum, axis}, {x});
 }
 

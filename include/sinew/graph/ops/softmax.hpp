@@ -55,10 +55,19 @@ struct softmax_mean {
     const int across = columns.rank() - 1;
     const std::int64_t outputs = columns.extent(across);
     // A last column of ones gathers the weights.
-    const value counted =
+    value counted =
         nodes.add(concat{across},
                   {columns, fitted(one, given.type(), with_extent(columns.shape(), across, 1))});
-    const value plain = nodes.add(map{.function = operation::exp, .fast = true}, {scores});
+    const bool chains =
+        format != matrix_format::none && outputs >= max_short_reduction &&
+        estimator(nodes.nodes, nodes.target->context.model).outgrows_sources(scores.id);
+    // The units load whole vectors along the summed axis.
+    if (chains) {
+      counted =
+          with_axis_moved(stored(with_axis_moved(counted, across, across - 1)), across - 1, across);
+    }
+    const value plain = nodes.add(map{.function = operation::exp, .fast = true},
+                                  {chains && is_exact(format) ? set_apart(scores) : scores});
     value sums = stored(matrix_product(cast_to(plain, given.type()), counted,
                                        format == matrix_format::f16 ? precision::tf32 : products));
     value top = broadcast_to(zero, rows);
@@ -89,6 +98,26 @@ struct softmax_mean {
     dims batch = x[1].shape().part(0, std::max(x[1].rank() - 2, 0));
     batch.push_back(1);
     return broadcast(x[0].shape().part(0, x[0].rank() - 1), batch);
+  }
+
+  /// `x` with copies of the reductions that are in step with it, which may be summed in any order.
+  static value set_apart(value x) {  // NOLINT(misc-no-recursion)
+    builder& nodes = *x.owner;
+    const node old = x.data();
+    values operands;
+    for (const int each : old.operands) {
+      operands.push_back(is_in_step(old, nodes.nodes[each]) ? set_apart(nodes[each]) : nodes[each]);
+    }
+    if (old.is(node_kind::reduce)) {
+      auto how = old.as<reduce>();
+      how.apart = true;
+      return nodes.add(how, operands);
+    }
+    if (old.is(node_kind::map)) return nodes.add(old.as<map>(), operands, old);
+    if (old.is(node_kind::cast)) return nodes.add(old.as<cast>(), operands, old);
+    if (old.is(node_kind::component)) return nodes.add(old.as<component>(), operands, old);
+    if (old.is(node_kind::permute)) return nodes.add(old.as<permute>(), operands, old);
+    return old.is(node_kind::reshape) ? reshaped(operands[0], old.shape) : x;
   }
 
   /// A score of -inf adds nothing, even with a value that is not finite.

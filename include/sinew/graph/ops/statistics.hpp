@@ -14,20 +14,19 @@ inline signature statistic_of(value x, axis_list axes, const signature& given) {
 }
 
 /// The mean of the integers `x`, as a `type`. Unless their sum fits its digits, the division is
-/// done in integers, and only the quotient and the fraction are rounded.
-inline value integer_mean(value x, const dims& axes, element_type type) {
+/// done in integers, and only the quotient and the fraction are rounded. Each sum has `count`
+/// terms.
+inline value integer_mean(value x, const dims& axes, element_type type, value count,
+                          value real_count) {
   const std::int64_t length = reduced_length(x.shape(), axes);
   const int length_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length)));
   const int bits = x.type() == element_type::boolean ? 1 : 8 * bytes_of(x.type());
-  const value real = integer_constant(*x.owner, type, 0);
-  const value real_count = known_real_like(real, static_cast<double>(length));
   if (length == 0 || bits + length_bits <= (type == element_type::f32 ? 24 : 53))
     return cast_to(summed(x, axes), type) / real_count;
 
   // Long division, in limbs whose sums cannot overflow. A few widths serve all lengths.
   const int width = static_cast<int>(std::bit_floor(static_cast<unsigned>(62 - length_bits)));
   const std::int64_t base = std::int64_t{1} << width;
-  const value count = known_integer(*x.owner, length);
   const bool is_unsigned = x.type() == element_type::u64;
   if (bits > width && !is_unsigned) x = cast_to(x, element_type::i64);
   value quotient;
@@ -66,6 +65,7 @@ inline value offsets_from_first(value x, const dims& axes, element_type type) {
 
 namespace op {
 
+/// (source, count): the sums over `count`, which is the number of terms if it is left out.
 struct mean {
   SINEW_OP(mean, composite, guarded, axes)
   axis_list axes{};
@@ -75,9 +75,15 @@ struct mean {
   }
   [[nodiscard]] value expand(const values& x, const signature& result) const {
     const dims along(axes.begin(), axes.end());
-    if (!is_floating(x[0].type())) return integer_mean(x[0], along, result.type);
-    const auto count = static_cast<double>(reduced_length(x[0].shape(), axes));
-    return reduced(reducer_kind::mean, {x[0], known_real_like(x[0], count)}, along);
+    builder& nodes = *x[0].owner;
+    const std::int64_t length = reduced_length(x[0].shape(), axes);
+    const value real_count =
+        x.count() > 1
+            ? cast_to(x[1], result.type)
+            : known_real_like(integer_constant(nodes, result.type, 0), static_cast<double>(length));
+    if (is_floating(x[0].type())) return reduced(reducer_kind::mean, {x[0], real_count}, along);
+    return integer_mean(x[0], along, result.type,
+                        x.count() > 1 ? x[1] : known_integer(nodes, length), real_count);
   }
 };
 
