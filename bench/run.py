@@ -14,7 +14,7 @@ from pathlib import Path
 import everyday_group
 from results import ROOT, Result, duration, empty_caches, results_of
 
-GROUPS = ("arrays", "loops", "pairs", "images", "everyday", "latency", "compile")
+GROUPS = ("arrays", "loops", "pairs", "images", "precision", "everyday", "latency", "compile")
 # The Python libraries that each group is compared with, on a GPU and on a CPU.
 LIBRARIES = {
     "gpu": {
@@ -22,14 +22,19 @@ LIBRARIES = {
         "loops": ["jax"],
         "pairs": ["pykeops", "torch", "jax"],
         "images": ["torch"],
+        "precision": ["torch"],
     },
-    "cpu": {"pairs": ["sklearn"], "images": ["torch"]},
+    "cpu": {"pairs": ["sklearn"], "images": ["torch"], "precision": ["torch"]},
 }
 # Relative. Two right runs of UbiSOM soon choose different winners, so only their errors agree, and
 # a point or a medoid that is nearly tied may go either way.
 TOLERANCES = {"ubisom": 0.02, "argmin": 0, "sieve": 0, "mrdca": 1e-3} | dict.fromkeys(
     ("grnn", "kmeans", "faces,", "one"), 2e-5
 )
+# The error that each precision may have, as a share of the result's norm. In k-means, a point that
+# is nearly tied moves two centres.
+MAX_ERRORS = {"double": 1e-14, "float": 2e-6, "tf32x3": 2e-6, "tf32": 2e-3, "bfloat16": 4e-3}
+MAX_KMEANS_ERROR = 2e-3
 UNCHECKED = ("copy", "empty kernel")
 REFERENCES = ("reference", "plain C++", "primesieve")
 # A peer's bandwidth under this share of its own median is a pathology, and is left out of means.
@@ -111,6 +116,26 @@ def print_table(results: list[Result], size: int | None = None) -> None:
         print("\n\\* The result is off by more than the tolerance, or has no reference.")
 
 
+def print_precision_table(results: list[Result]) -> list[str]:
+    """Times with their errors. Returns the workloads in which Sinew's error is too large."""
+    peers = list(dict.fromkeys(each.peer for each in results))
+    ours = [each for each in results if each.peer == "Sinew"]
+    print(f"\nOn {ours[0].device}")
+    print(f"\n| Workload | {' | Error | '.join(peers)} | Error |\n|---|{'--:|--:|' * len(peers)}")
+    wrong = []
+    for row in ours:
+        cells = {
+            each.peer: f"{duration(each.seconds)} | {each.digest:.1e}"
+            for each in results
+            if each.workload == row.workload
+        }
+        print(f"| {row.workload} | {' | '.join(cells.get(peer, '|') for peer in peers)} |")
+        work, mode = row.workload.split(", ")
+        if not row.digest <= (MAX_KMEANS_ERROR if work == "k-means" else MAX_ERRORS[mode]):
+            wrong.append(row.workload)
+    return wrong
+
+
 def python_peers(exponent: int, group: str, kind: str) -> list[Result]:
     results = []
     for library in LIBRARIES[kind].get(group, []):
@@ -132,7 +157,7 @@ def measure(group: str, programs: Path, exponent: int) -> list[Result]:
     results = results_of(sinew, exponent, group)
     device = results[0].device
     kind = "gpu" if results_of(sinew, exponent, "kind")[0].workload == "gpu" else "cpu"
-    if group == "loops" or (kind == "cpu" and group != "images"):
+    if group == "loops" or (kind == "cpu" and group in ("arrays", "pairs")):
         results += results_of(programs / "bench_host", exponent, group)
     if group in ("arrays", "pairs"):
         results += results_of(programs / "bench_reference", exponent, group)
@@ -184,6 +209,9 @@ def main() -> None:
             wrong += everyday_group.run(programs.resolve() / "bench_everyday", options)
             continue
         results = measure(group, programs.resolve(), options.size)
+        if group == "precision":
+            wrong += print_precision_table(results)
+            continue
         if group == "images" and options.faces:
             sinew = programs.resolve() / "bench_sinew"
             results += results_of(sinew, options.size, "training", options.faces.resolve())

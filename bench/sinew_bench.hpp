@@ -10,6 +10,7 @@ namespace bench {
 
 void sinew_arrays(std::int64_t size);
 void sinew_loops();
+void sinew_precision(std::int64_t size);
 /// Those whose name holds `asked.detail`.
 void sinew_pairs(const request& asked);
 /// `asked.detail` may choose "one" or "batch".
