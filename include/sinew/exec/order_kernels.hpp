@@ -20,8 +20,10 @@ struct sized_kernel {
 /// The logarithm of the number of items that a work-item holds in registers.
 inline int held_bits(const op::order_kernel& call) {
   const auto length = static_cast<std::uint64_t>(call.length);
+  // Longer tiles write longer runs of each digit, which pays once the items outgrow the cache.
+  const unsigned held_bytes = call.item_bytes == 4 && call.rows * call.length >= 1 << 23 ? 128 : 64;
   const int most = call.step == order_step::scatter_digits
-                       ? std::countr_zero(64U / static_cast<unsigned>(call.item_bytes))
+                       ? std::countr_zero(held_bytes / static_cast<unsigned>(call.item_bytes))
                    : call.item_bytes > 8 ? 3
                                          : 4;
   return call.step == order_step::sort_rows
@@ -66,9 +68,11 @@ inline int held_bits(const op::order_kernel& call) {
 [[SINEW_COLD]] inline sized_kernel build_order_kernel(device& on, const op::order_kernel& call) {
   const device_traits& traits = on.traits();
   if (call.type == element_type::f64) require_double(traits);
-  // The scatter keeps under 96 bytes of local memory for each work-item, beside its offsets.
+  // The scatter keeps each work-item's items and counts in local memory, beside its offsets.
+  const int each_bytes =
+      (call.step == order_step::scatter_digits ? call.item_bytes << held_bits(call) : 64) + 32;
   int limit = call.tile > 0 ? call.tile >> held_bits(call)
-                            : static_cast<int>((traits.local_memory_bytes - 5120) / 96);
+                            : static_cast<int>((traits.local_memory_bytes - 5120) / each_bytes);
   limit = orders_in_single_items(traits) ? 1 : std::min({limit, traits.max_group_size, 256});
   for (;;) {
     const int size = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(limit, 1))));

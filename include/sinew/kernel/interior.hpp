@@ -32,6 +32,13 @@ class interior {
   }
 
  private:
+  /// In short rows most warps meet a border, and would run both copies.
+  [[nodiscard]] bool diverges(term test) const {
+    constexpr std::int64_t min_row = 512;
+    return state_.group_size > 1 && !is_limit(test) &&
+           test->operands[1]->amounts.back().value < min_row;
+  }
+
   void add(term test, const unrolled_copies& copies) {
     // The index is the sum of a part that `copies` bind, and a part in [low, high] that depends on
     // reduction axes.
@@ -60,7 +67,7 @@ class interior {
       const std::int64_t across = step * (at->width - 1);
       all = all & passes(first + amount(low + std::min<std::int64_t>(across, 0))) &
             passes(first + amount(high + std::max<std::int64_t>(across, 0)));
-      vectors |= at->width > 1;
+      vectors |= at->width > 1 && !diverges(test);
     }
     tests_.push_back(test);
     holds_ = all;

@@ -138,10 +138,11 @@ class step_planner {
                       reduction_bound ? "holds long reductions" : "mixes elements",
                       time_text(resident), time_text(launched));
     }
+    if (may_fuse && add_time_tiles(before, loop, obstacle.empty() ? resident : INFINITY, steps))
+      return;
     if (obstacle.empty()) obstacle = add_resident(before, loop, launched - resident, steps);
     if (obstacle.empty()) return;
     launches_.add_small(before, steps);
-    if (may_fuse && add_time_tiles(loop, steps)) return;
     if (may_fuse && add_cooperative(loop, summary, obstacle, steps)) return;
     steps.push_back(replay_step(loop, obstacle));
   }
@@ -179,13 +180,15 @@ class step_planner {
     return {};
   }
 
-  bool add_time_tiles(const stage& loop, list<plan_step>& steps) {
+  /// A step must take less than `rival_nanoseconds`.
+  bool add_time_tiles(const stages& before, const stage& loop, double rival_nanoseconds,
+                      list<plan_step>& steps) {
     // The host swaps the buffers after each launch, so it must know that the launch ran.
     if (loop.limit >= 0 || !launches_.guards.empty()) return false;
     const std::optional<stencil> found = stencil::of(context_, loop);
     if (!found) return false;
     const auto tile = time_tile_search(context_, *found, live_out_arrays(context_, loop))();
-    if (!tile) return false;
+    if (!tile || tile->step_nanoseconds >= rival_nanoseconds) return false;
     time_tile_builder builder(context_, loop, *found, *tile);
     plan_step step = as_loop(launches_.launch_of(builder.build()), plan_step_kind::fused, loop,
                              fmt::format("{} steps at a time in overlapping tiles: ", tile->steps));
@@ -193,6 +196,7 @@ class step_planner {
     step.max_batch = std::min(step.max_batch, tile->steps);
     step.cost = cost_of(loop, speed_of(step.groups, step.groups * step.group_size));
     double_buffer(step, loop, builder.double_buffers, parity_rule::per_launch());
+    launches_.add_small(before, steps);
     steps.push_back(std::move(step));
     return true;
   }

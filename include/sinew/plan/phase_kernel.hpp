@@ -50,20 +50,6 @@ inline std::int64_t collapse_grid(terms& grid, phase& work, const device_traits&
   return join_grid_axes(grid, grid.count() - 2, work, join_mode::forced) ? width : 1;
 }
 
-/// On a GPU, joins the last two axes of a grid of windows if the last would leave many threads
-/// idle.
-inline void join_idle_rows(terms& grid, phase& work, const device_traits& traits) {
-  const nest_analysis nests(work, grid);
-  const std::int64_t points = nests.heaviest().points();
-  if (!traits.gpu_schedules || grid.count() < 2 || points < tuning::large_work ||
-      points > points_of(grid) * tuning::max_unrolled || points == points_of(grid) ||
-      nests.fastest(grid) != grid.back())
-    return;
-  const std::int64_t width = extent_of(grid.back());
-  if (width > small_extent && width < tuning::gpu_group && power_of_two_above(width) != width)
-    join_grid_axes(grid, grid.count() - 2, work, join_mode::forced);
-}
-
 /// Returns the kernel that runs `work` under `choice`. A second kernel follows if the first cannot
 /// merge a split reduction itself.
 inline list<kernel_ir> scheduled_kernels(planning& context, phase work, const terms& grid,
@@ -191,7 +177,6 @@ inline list<kernel_ir> kernels_of_phase(planning& context, stage made,
   const std::int64_t period = collapse_grid(made.grid, made.work, context.traits);
   if (list<kernel_ir> tiled = tiled_kernels(context, made.grid, made.work, target); !tiled.empty())
     return tiled;
-  join_idle_rows(made.grid, made.work, context.traits);
   schedule_choice choice = choose_schedule(made.work, made.grid, period, target);
   bound_group_work(choice, made.work, made.grid, context);
   if (is_pure_scan(made.work) && scan_in_parts(choice, made.work.stores[0].axes[0]).groups() > 1)

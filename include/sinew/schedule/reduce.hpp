@@ -137,10 +137,19 @@ class reduce_scheduler {
   }
 
  private:
+  /// Whether `along` is scanned by far more groups than run at one time.
+  [[nodiscard]] bool waits_for_other_groups(term along) const {
+    const device_traits& device = target_.device;
+    return !nests_.scans.empty() && device.orders_groups &&
+           extent_of(along) >= device.compute_units * tuning::threads_per_unit * tuning::long_part;
+  }
+
   /// The reduction axis is contiguous in memory, so adjacent threads read adjacent elements of a
   /// row.
   void rows_on_gpu(term fast) {
-    const int group = default_group_size(target_);
+    // A group that waits for its predecessors is idle, so more and smaller ones share a unit.
+    const int slimming = waits_for_other_groups(fast) ? 2 : 1;
+    const int group = std::max(default_group_size(target_) / slimming, 1);
     axis_schedule row{.axis = fast};
     if (large_ && !is_top_k_ && !nests_.atomic && nests_.aligned(fast, tuning::gpu_vector))
       vectorise_for_gpu(row, lanes_for_gpu(nests_, fast));
@@ -148,7 +157,8 @@ class reduce_scheduler {
     const bool nested = long_axes_[0] != fast;
     const std::int64_t rows =
         nested ? points_of(grid_) * extent_of(long_axes_[0]) : points_of(grid_);
-    const int max_loads = row.vector > 1 ? tuning::row_vector_loads : tuning::row_scalar_loads;
+    const int max_loads =
+        slimming * (row.vector > 1 ? tuning::row_vector_loads : tuning::row_scalar_loads);
     const int loads = loads_per_thread(rows * vectors, max_loads, target_);
     row.threads = rows == 1 ? group
                             : std::clamp(power_of_two_above(divide_up(vectors, loads)),
@@ -290,11 +300,12 @@ class reduce_scheduler {
     // one group must merge.
     const std::int64_t wave = units * tuning::threads_per_unit / std::max(choice_.group_size, 64);
     const std::int64_t threads = inner_threads_.threads;
+    std::int64_t most = threads * tuning::max_states_per_thread;
+    if (long_axes_.count() > 1) most = std::min(most, length_ / (threads * tuning::long_part));
     const std::int64_t wanted =
         target_.cooperative
             ? units / groups
-            : std::max(wave / groups, std::min(wave * tuning::waves / groups,
-                                               threads * tuning::max_states_per_thread));
+            : std::max(wave / groups, std::min(wave * tuning::waves / groups, most));
     // If the device is nearly full, only long parts pay for their states.
     const std::int64_t min_per_thread = groups * 2 > wave ? 256 : 8;
     const std::int64_t parts = std::min(wanted, length_ / (threads * min_per_thread));

@@ -48,6 +48,8 @@ inline constexpr int scan_patch = 32;
 inline constexpr int transpose_side = 64;
 /// With this many waves of groups, the idle tail of the last wave is negligible.
 inline constexpr std::int64_t waves = 8;
+/// With this many elements for each thread, starting and merging a part is negligible.
+inline constexpr std::int64_t long_part = 128;
 
 /// A thread takes at most this many rows of overlapping windows, with this many taps in total. More
 /// would spill registers.
