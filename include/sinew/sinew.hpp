@@ -8,6 +8,7 @@
 #include "sinew/expr/elementwise.hpp"
 #include "sinew/expr/erased.hpp"
 #include "sinew/expr/functors.hpp"
+#include "sinew/expr/gradients.hpp"
 #include "sinew/expr/host.hpp"
 #include "sinew/expr/indexing.hpp"
 #include "sinew/expr/keepdims.hpp"

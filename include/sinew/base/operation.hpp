@@ -71,6 +71,7 @@
   X(select,      3, selection,  "$0 ? $1 : $2", "", "")                                           \
   X(between,     3, comparison, "$0 >= $1 && $0 <= $2", "", "") /* of integers */                 \
   X(ldexp,       2, exact,      "ldexp($0, convert_$I_sat($1))", "", "")                          \
+  X(scale,       2, exact,      "$0 == ($T)(0) ? $0 : $0 * $1", "", "") /* 0 times NaN is 0 */    \
   X(cospi,       1, inexact,    "cospi($0)", "", "")                                              \
   X(quick_exp2,  1, exact,      spelling("quick_exp2_$T($0)", helper::quick_exp2), "", "")        \
   X(round_to_tf32, 1, exact,    spelling("round_to_tf32_$T($0)", helper::round_to_tf32), "", "")  \

@@ -12,6 +12,17 @@
 
 namespace sinew::detail {
 
+/// The tapes of loops may take a quarter of the device's memory.
+[[SINEW_COLD]] inline gradient_options gradients_of(const recorder& recorded, const device& on) {
+  const device_info& info = on.info();
+  const auto memory = static_cast<std::int64_t>(
+      std::min<std::uint64_t>(environment().memory_limit.value_or(INT64_MAX),
+                              static_cast<std::uint64_t>(info.memory_bytes)));
+  gradient_options options{recorded.differentiate, std::min(memory / 4, info.max_allocation_bytes)};
+  for (const auto& call : recorded.calls) options.kernel_names.push_back(call->name());
+  return options;
+}
+
 [[SINEW_COLD]] inline plan plan_for(const recorder& recorded, std::span<const tape_output> outputs,
                                     const device& on, const device_traits& traits,
                                     const list<int>& long_steps, bool list_graphs = false) {
@@ -20,6 +31,7 @@ namespace sinew::detail {
   };
   plan_options options{environment().check, environment().replay_loops, long_steps};
   options.list_graphs = list_graphs;
+  options.gradients = gradients_of(recorded, on);
   // Programs that work in blocks leave only a part of a limited memory free.
   constexpr std::uint64_t scratch_share = 16;
   if (const auto limit = environment().memory_limit)

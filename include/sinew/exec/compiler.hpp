@@ -34,6 +34,7 @@
 #endif
 
 #include "sinew/graph/decode.hpp"
+#include "sinew/passes/differentiate.hpp"
 #include "sinew/plan/planner.hpp"
 
 #ifdef SINEW_SPARES_OPTIMISER

@@ -8,6 +8,7 @@
 #include "sinew/base/config.hpp"
 #include "sinew/base/error.hpp"
 #include "sinew/exec/raw_kernel.hpp"
+#include "sinew/runtime/compiled_kernel.hpp"
 #include "sinew/runtime/device.hpp"
 
 namespace sinew::detail {
@@ -30,6 +31,8 @@ class raw_call final : public opaque_call {
     }
     on.launch(*kernel_.compiled, passed, range_);
   }
+
+  [[nodiscard]] const std::string& name() const override { return kernel_.compiled->name(); }
 
  private:
   raw_kernel kernel_;

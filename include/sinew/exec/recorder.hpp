@@ -11,6 +11,7 @@
 #include "sinew/exec/key_stack.hpp"
 #include "sinew/exec/storage.hpp"
 #include "sinew/graph/ops.hpp"
+#include "sinew/passes/autodiff/context.hpp"
 
 namespace sinew::detail {
 
@@ -24,6 +25,7 @@ class opaque_call {
  public:
   virtual ~opaque_call() = default;
   virtual void run(device& on, std::span<const buffer* const> arrays) const = 0;
+  [[nodiscard]] virtual const std::string& name() const = 0;
 };
 
 /// A container's value at one moment: its storage or, while a region is traced, a node.
@@ -36,6 +38,8 @@ struct snapshot {
 /// A number for each value that it is called for. Copies of one number in an expression are one
 /// argument, which they could not be by value: equal values must not change the kernel.
 [[nodiscard]] std::uint64_t new_identity();
+
+struct recording;
 
 class recorder {
  public:
@@ -50,6 +54,7 @@ class recorder {
   list<std::int64_t> numbers;  ///< each with the bytes of its value at the front
   list<std::shared_ptr<const opaque_call>> calls;
   std::uint64_t region = 0;
+  decltype(gradient_options::pass) differentiate = nullptr;  ///< set once a gradient is recorded
 
   /// Appends a node, and gives its number.
   template <class Op>
@@ -81,6 +86,9 @@ class recorder {
     numbers.truncate(own_numbers_);
     for (const std::int64_t each : known) numbers.push_back(each);
   }
+
+  /// Appends a tape that was traced earlier, inside `depth` loops, and gives its result.
+  int append(const recording& earlier, int depth, bool temporary);
 
   /// The node that the erased expression `shared` was given in this statement, or -1.
   [[nodiscard]] int recorded(const void* shared) const;

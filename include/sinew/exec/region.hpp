@@ -28,20 +28,22 @@ class region {
     int input = -1;  ///< the node of the storage that it came with
     int born = 0;    ///< the depth of the loop that declared it
     bool assigned = false;
-    list<carried> levels{};  ///< for the loops deeper than `born`, outermost first
+    std::uint64_t function = 0;  ///< the differentiated function that declared it, if any
+    list<carried> levels{};      ///< for the loops deeper than `born`, outermost first
   };
 
   recorder tape;
   list<variable> variables;
   list<int> counters;  ///< of the open loops
   std::uint64_t scope = 0;
+  std::uint64_t function = 0;  ///< names the innermost function that is being differentiated
 
   region() { scope = tape.region = new_identity(); }
 
   [[SINEW_COLD]] void declare(const container_ref& made) {
     const dims shape(made.shape.begin(), made.shape.end());
     const int node = tape.read({*made.data}, made.type, shape, false);
-    variables.push_back({made, shape, shape, node, -1, counters.count(), true});
+    variables.push_back({made, shape, shape, node, -1, counters.count(), true, function});
     addresses_.push(key_stack::key_of(made.data));
   }
 
@@ -58,6 +60,7 @@ class region {
       declare(container);
       variables[at].born = 0;
       variables[at].assigned = false;
+      variables[at].function = 0;
       if (const int input = tape.input_of(*container.data); input >= 0)
         variables[at].input = tape.inputs[input].node;
     }
@@ -75,6 +78,11 @@ class region {
 
   [[SINEW_COLD]] void assign(const container_ref& target, int node, extents_view shape) {
     variable& entry = find(target);
+    if (function != 0 && entry.function != function) {
+      throw error(
+          "a function that is differentiated changes a container from outside it. Declare the "
+          "container inside the function, as a copy if need be.");
+    }
     if (!entry.levels.empty() && !std::ranges::equal(shape, entry.shape)) {
       throw shape_error(
           fmt::format("a loop or when cannot change a container's shape from {} to {}. Give it "
@@ -89,8 +97,8 @@ class region {
     for (carried& level : entry.levels) level.assigned = true;
   }
 
-  /// Closes the innermost loop, and gives its node.
-  int close_loop(int count, int condition) {
+  /// Closes the innermost loop, and gives its node. `max_steps` is -1 if the host knows no bound.
+  int close_loop(int count, std::int64_t max_steps, int condition) {
     list<int> operands{count, counters.back(), condition};
     const int depth = counters.count();
     counters.pop_back();
@@ -106,7 +114,8 @@ class region {
       operands.append({level.variable, each.node});
       changed.push_back(i);
     }
-    const int loop = tape.add(op::loop{}, element_type::i64, {}, operands);
+    const int loop = tape.add(op::loop{.max_steps = function == 0 ? -1 : max_steps},
+                              element_type::i64, {}, operands);
     for (int i = 0; i < changed.count(); ++i) {
       variable& each = variables[changed[i]];
       each.node = tape.add(op::result{op::loop::first_variable_at + 2 * i}, each.container.type,

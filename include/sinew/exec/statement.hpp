@@ -27,6 +27,8 @@ void declare_in_region(const container_ref& made);
 void forget_in_region(const storage_ref* data) noexcept;
 /// Names the innermost loop or region, and is 0 outside all.
 [[nodiscard]] std::uint64_t present_scope() noexcept;
+/// Whether this thread is tracing a function that is differentiated.
+[[nodiscard]] bool is_differentiating() noexcept;
 /// Throws inside a region. `what` is the read that was tried.
 void require_host(const char* what, source_line at = {});
 
@@ -57,8 +59,9 @@ class region_scope {
   region_scope& operator=(const region_scope&) = delete;
   ~region_scope();
 
-  /// Opens a loop of at most `count` steps, and gives its counter.
-  [[nodiscard]] snapshot open_loop(int count, bool conditional);
+  /// Opens a loop of at most `count` steps, and gives its counter. `max_steps` is the value of
+  /// that node, if the host knows it.
+  [[nodiscard]] snapshot open_loop(int count, bool conditional, std::int64_t max_steps = -1);
   /// Closes it. It goes on while `condition` holds, or always if that is -1. Gives the steps that
   /// it took, if they are `wanted`.
   snapshot close_loop(int condition, bool wanted);

@@ -41,12 +41,18 @@ SINEW_INLINE std::uint64_t present_scope() noexcept {
   return open_region == nullptr ? 0 : open_region->scope;
 }
 
+SINEW_INLINE bool is_differentiating() noexcept {
+  return open_region != nullptr && open_region->function != 0;
+}
+
 SINEW_INLINE void require_host(const char* what, source_line at) {
   if (open_region == nullptr) return;
-  error failure(fmt::format(
-      "{} needs the host, and the body of fuse, loop or when runs on the device. Decide with "
-      "when(condition, body) or where(c, a, b), or read after the region.",
-      what));
+  error failure(
+      fmt::format("{} needs the host, and {} runs on the device. Decide with "
+                  "when(condition, body) or where(c, a, b), or read after the region.",
+                  what,
+                  is_differentiating() ? "a function that is differentiated"
+                                       : "the body of fuse, loop or when"));
   name_line(failure, "at", at);
   throw error(failure);
 }
@@ -93,6 +99,7 @@ struct region_scope::state {
   region::checkpoint variables;
   int depth = 0;
   int count = -1;  ///< the node that bounds the steps of its loop
+  std::int64_t max_steps = -1;
   std::uint64_t scope = 0;
   bool committed = false;
 };
@@ -119,9 +126,10 @@ SINEW_INLINE region_scope::~region_scope() {
   traced.tape.rewind(state_->start);
 }
 
-SINEW_INLINE snapshot region_scope::open_loop(int count, bool conditional) {
+SINEW_INLINE snapshot region_scope::open_loop(int count, bool conditional, std::int64_t max_steps) {
   recorder& tape = open_region->tape;
   state_->count = count;
+  state_->max_steps = max_steps;
   open_region->counters.push_back(tape.add(op::counter{conditional}, element_type::i64, {}));
   open_region->scope = new_identity();
   return {{}, open_region->counters.back(), tape.region};
@@ -130,7 +138,7 @@ SINEW_INLINE snapshot region_scope::open_loop(int count, bool conditional) {
 SINEW_INLINE snapshot region_scope::close_loop(int condition, bool wanted) {
   recorder& tape = open_region->tape;
   if (condition < 0) condition = tape.add(op::constant{.word = 1}, element_type::boolean, {});
-  const int loop = open_region->close_loop(state_->count, condition);
+  const int loop = open_region->close_loop(state_->count, state_->max_steps, condition);
   open_region->scope = state_->scope;
   if (!wanted) return {};
   return {

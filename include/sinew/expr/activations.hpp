@@ -8,11 +8,11 @@
 namespace sinew {
 namespace detail {
 
-/// `e` less its greatest element along `Axis`.
+/// `e` less its greatest element along `Axis`, for a function that such a shift does not change.
 template <int Axis, class E>
 auto below_top(E&& e) {
   const auto x = promoted_to<real_t<E>>(std::forward<E>(e));
-  return x - max<Axis>(x, keepdims);
+  return x - stop_gradient(max<Axis>(x, keepdims));
 }
 
 }  // namespace detail
@@ -21,7 +21,7 @@ auto below_top(E&& e) {
 template <expression E>
 auto sign(E&& e) {
   const auto x = detail::as_node(std::forward<E>(e));
-  return where(x > 0, 1, where(x < 0, -1, x));
+  return where(x > 0, 1, where(x < 0, -1, stop_gradient(x)));
 }
 
 /// 1 / (1 + exp(-e))
@@ -37,8 +37,9 @@ auto logaddexp(const A& a, const B& b) {
   using T = detail::real_t<decltype(a + b)>;
   const auto x = detail::promoted_to<T>(detail::operand_as<T>(a));
   const auto y = detail::promoted_to<T>(detail::operand_as<T>(b));
-  // Equal infinities have no difference.
-  return maximum(x, y) + where(x == y, std::numbers::ln2, log1p(exp(-abs(x - y))));
+  const auto high = maximum(x, y);
+  // Equal infinities have no difference. At a tie, `high` and `minimum` follow different operands.
+  return high + log1p(exp(where(x == y && isinf(x), 0, minimum(y, x) - high)));
 }
 
 /// exp(e) over its sum along `Axis`, without overflow.

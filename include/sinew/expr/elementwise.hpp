@@ -86,6 +86,14 @@ auto cast(E&& e) {
                                                          detail::as_node(std::forward<E>(e)));
 }
 
+/// The same values as `e`, which a gradient takes to be constant.
+template <expression E>
+auto stop_gradient(E&& e) {
+  const detail::extents shape = detail::open_shape_of(e);
+  return detail::make_node<detail::value_t<E>, detail::static_shape_v<E>>(
+      detail::op::stop_gradient{}, shape, detail::as_node(std::forward<E>(e)));
+}
+
 template <expression E>
 auto operator+(E&& e) {
   return detail::promoted_to<detail::promoted_t<detail::value_t<E>>>(std::forward<E>(e));

@@ -53,8 +53,8 @@ class launch_builder {
   void record(const raw_kernel& kernel, raw_range global, raw_range local) {
     recorder& tape = now_.tape();
     tape.calls.push_back(raw_launch(kernel, global, local, std::move(arguments_)));
-    const int call =
-        tape.add(op::kernel_call{.index = tape.calls.count() - 1}, element_type::i32, {}, arrays_);
+    const int call = tape.add(op::kernel_call{tape.calls.count() - 1, is_differentiating()},
+                              element_type::i32, {}, arrays_);
     for (const auto& [at, target] : outputs_) {
       now_.assign(target, tape.add(op::result{at}, target.type, target.shape, {call}),
                   target.shape);

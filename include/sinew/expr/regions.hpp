@@ -72,21 +72,23 @@ scalar<std::int64_t> loop(Count&& n, Body&& body,
   static_assert(detail::rank_v<Count> == 0, "a loop's count is a single integer");
   detail::region_scope scope;
   const int count = detail::record_scalar<std::int64_t>(n);
+  std::int64_t steps = -1;
+  if constexpr (plain_number<Count>)
+    steps = std::max<std::int64_t>(static_cast<std::int64_t>(n), 0);
   const int goes_on = detail::traced("in the loop at", at, [&] {
-    return detail::trace_step(body, detail::counter_node(scope.open_loop(count, false), {}));
+    return detail::trace_step(body, detail::counter_node(scope.open_loop(count, false, steps), {}));
   });
   if constexpr (plain_number<Count>) {
     if (goes_on < 0) {
       scope.close_loop(goes_on, false);
       scope.commit();
-      const std::int64_t steps = std::max<std::int64_t>(static_cast<std::int64_t>(n), 0);
       if (detail::open_region != nullptr) return steps;
       return {detail::from_storage(), {}, detail::deferred_storage(&steps, sizeof steps)};
     }
   }
-  scalar<std::int64_t> steps = detail::counter_node(scope.close_loop(goes_on, true), {});
+  scalar<std::int64_t> taken = detail::counter_node(scope.close_loop(goes_on, true), {});
   scope.commit();
-  return steps;
+  return taken;
 }
 
 /// Runs the statements of `body` only if `condition` holds on the device.

@@ -81,13 +81,23 @@ class builder {
   /// While this is set, composites are expanded for it as they are added.
   expansion_target* target = nullptr;
   bool tracks_weak_floats = false;
+  /// While this is set, markers stay, and so do shorthands that have a derivative of their own.
+  bool awaits_differentiation = false;
 
   value operator[](int id) { return {this, id}; }
 
   template <class Op>
   requires(Op::role == op_role::shorthand) value
       add(const Op& op, const values& x, const signature& /*given*/ = {}) {
-    return op.expand(x);
+    const value expansion = op.expand(x);
+    if constexpr (requires { Op::has_own_derivative; }) {
+      if (!awaits_differentiation) return expansion;
+      node made{signature(expansion.data()), Op::kind, Op::role};
+      write_attributes(op, made.attributes);
+      made.weak = expansion.data().weak;
+      return place(std::move(made), x, Op::motion);
+    }
+    return expansion;
   }
 
   template <class Op>

@@ -65,6 +65,7 @@ class decoder {
     attribute_reader ahead = cursor;
     if (kind == node_kind::counter) nodes_.open_scope(ahead.read<op::counter>().conditional);
     if (kind == node_kind::loop) nodes_.close_scope();
+    nodes_.awaits_differentiation |= kind == node_kind::independent;
     // A container may first be touched in a deeper loop than one that carries it.
     int scope = nodes_.scope;
     if (kind == node_kind::variable) {

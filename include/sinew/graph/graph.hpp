@@ -20,7 +20,7 @@ enum class op_role : std::uint8_t {
   formula,    ///< It is computed from its operands.
   call,       ///< It runs a loop or a foreign kernel. Its values are read through `result` nodes.
   composite,  ///< It is expanded into other operations before planning.
-  shorthand,  ///< It is expanded as soon as it is added, so no graph holds it.
+  shorthand,  ///< It is expanded as soon as it is added.
 };
 
 /// How far a node may move out of the loops in which it was written.

@@ -54,6 +54,7 @@ class moving_decoder {
       case node_kind::cast:
         return like_recorded(broadcast_together(x_));
       case node_kind::range:
+      case node_kind::stop_gradient:
         return like_recorded(x_[0]);
       case node_kind::permute:
       case node_kind::reshape:

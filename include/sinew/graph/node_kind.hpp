@@ -19,7 +19,8 @@
 #define SINEW_COMPOSITE_NODES(X)                                                                  \
   X(concat) X(random) X(mean) X(variance) X(contract) X(softmax_mean)                             \
   X(sort) X(top_k) X(quantile) X(search) X(compress) X(scatter_reduce) X(segment_reduce)          \
-  X(einsum) X(conv) X(moving_range)
+  X(einsum) X(conv) X(moving_range)                                                               \
+  X(independent) X(stop_gradient) X(custom_gradient) X(pullback) X(pushforward)
 // clang-format on
 
 namespace sinew::detail {

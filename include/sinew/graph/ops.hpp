@@ -33,6 +33,7 @@
 #include "sinew/graph/ops/conv.hpp"
 #include "sinew/graph/ops/einsum.hpp"
 #include "sinew/graph/ops/elementwise.hpp"
+#include "sinew/graph/ops/gradients.hpp"
 #include "sinew/graph/ops/indexing.hpp"
 #include "sinew/graph/ops/layout.hpp"
 #include "sinew/graph/ops/memory.hpp"

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sinew/graph/verify.hpp"
+#include "sinew/passes/autodiff/context.hpp"
 #include "sinew/passes/bufferize.hpp"
 #include "sinew/passes/chunks.hpp"
 #include "sinew/passes/expand.hpp"
@@ -28,7 +29,8 @@ inline std::int64_t scratch_budget(const graph& nodes) {
 
 /// If `listing` is not null, it receives the graph as it was recorded and after each pass.
 inline graph run_passes(const graph& recorded, cost_context& context, const blas_query& blas,
-                        std::string* listing = nullptr, const list<pinned_number>& pinned = {}) {
+                        std::string* listing = nullptr, const list<pinned_number>& pinned = {},
+                        const gradient_options& gradients = {}) {
   graph latest;
   const graph* nodes = &recorded;
   bool composites_allowed = true;
@@ -48,7 +50,9 @@ inline graph run_passes(const graph& recorded, cost_context& context, const blas
   };
 
   show("recorded");
-  if (has([&](const node& each) { return widens_weak_float(recorded, each); }))
+  if (has([](const node& each) { return each.is(node_kind::independent); }))
+    run("differentiate", [&](graph_rewrite& pass) { gradients.pass(pass, context, gradients); });
+  if (has([&](const node& each) { return widens_weak_float(*nodes, each); }))
     run("widen weak floats", widen_weak_floats);
   if (has([&](const node& each) { return computes_with_half_floats(*nodes, each); }))
     run("widen half floats", widen_half_floats);

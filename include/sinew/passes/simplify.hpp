@@ -48,14 +48,16 @@ inline value folded_contract(const op::contract& contract, const values& x) {
                      contract.products);
 }
 
+/// What replaces `old`, whose operands are now `x`, or none.
+inline value simplified(const node& old, const values& x) {
+  if (old.is(node_kind::permute)) return folded_permute(add_like(*x[0].owner, old, x, old));
+  if (old.is(node_kind::component)) return sum_of_products(x[0]);
+  if (old.is(node_kind::contract)) return folded_contract(old.as<op::contract>(), x);
+  return {};
+}
+
 inline void simplify(graph_rewrite& pass) {
-  pass.run([&](int id, const values& x) {
-    const node& old = pass.from[id];
-    if (old.is(node_kind::permute)) return folded_permute(add_like(pass.to, old, x, old));
-    if (old.is(node_kind::component)) return sum_of_products(x[0]);
-    if (old.is(node_kind::contract)) return folded_contract(old.as<op::contract>(), x);
-    return value();
-  });
+  pass.run([&](int id, const values& x) { return simplified(pass.from[id], x); });
 }
 
 }  // namespace sinew::detail

@@ -116,7 +116,7 @@ class formula_builder {
                          .value = op.slot,
                          .low = op.least,
                          .high = op.greatest}) *
-           stride_of(op.unit);
+           amount(op.unit, std::abs(op.unit) <= small_extent);
   }
 
   /// A large index comes from an extent, so it is passed as an argument.

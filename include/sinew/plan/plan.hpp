@@ -5,6 +5,7 @@
 
 #include "sinew/graph/print.hpp"
 #include "sinew/kernel/print.hpp"
+#include "sinew/passes/autodiff/context.hpp"
 #include "sinew/passes/pin_offsets.hpp"
 #include "sinew/plan/loop_count.hpp"
 #include "sinew/plan/parity.hpp"
@@ -72,6 +73,7 @@ struct plan_options {
   std::int64_t max_scratch_bytes = INT64_MAX;  ///< lowers the scratch budget
   bool list_graphs = false;                    ///< fills `plan::graphs`
   list<pinned_number> pinned{};                ///< the offsets that the plan may take as constants
+  gradient_options gradients{};
 };
 
 struct plan {

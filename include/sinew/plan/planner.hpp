@@ -71,8 +71,9 @@ inline plan make_plan(const graph& recorded, const device_traits& traits,
   cost_context after_passes{{traits},
                             std::min(scratch_budget(recorded), options.max_scratch_bytes)};
   std::string listing;
-  const graph nodes = run_passes(recorded, after_passes, blas,
-                                 options.list_graphs ? &listing : nullptr, options.pinned);
+  const graph nodes =
+      run_passes(recorded, after_passes, blas, options.list_graphs ? &listing : nullptr,
+                 options.pinned, options.gradients);
   // Half of the 128 arguments that OpenCL promises. Sizes take some of the rest.
   constexpr int usual_leaves = 64;
   for (int max_leaves = usual_leaves; max_leaves >= 4; max_leaves /= 2) {

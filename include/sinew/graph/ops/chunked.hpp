@@ -14,25 +14,18 @@ namespace sinew::detail {
 /// last chunk ends at the last row, so it may compute some rows again.
 inline values assembled_in_chunks(builder& nodes, int axis, std::int64_t length, std::int64_t rows,
                                   const callback<values(value first)>& chunks_from) {
-  values operands{known_integer(nodes, divide_up(length, rows)),
-                  {},
-                  integer_constant(nodes, element_type::boolean, 1)};
-  nodes.open_scope(false);
-  const value step = operands[op::loop::counter_at] = nodes.add(op::counter{});
-  const value first = mapped(
-      operation::minimum, {step * known_integer(nodes, rows), known_integer(nodes, length - rows)});
+  loop_builder loop(known_integer(nodes, divide_up(length, rows)));
+  const value first = mapped(operation::minimum, {loop.counter() * known_integer(nodes, rows),
+                                                  known_integer(nodes, length - rows)});
+  values tables;
   for (const value chunk : chunks_from(first)) {
-    const value zeros =
-        broadcast_to(constant_like(chunk, 0), with_extent(chunk.shape(), axis, length));
-    const value table = nodes.add(op::variable{.identity = operands.count()}, {zeros});
-    operands.append({table, written(table, part_from(whole_of(table), axis, first, rows), chunk)});
+    const value table = tables.push_back(loop.carry(
+        broadcast_to(constant_like(chunk, 0), with_extent(chunk.shape(), axis, length))));
+    loop.assign(table, written(table, part_from(whole_of(table), axis, first, rows), chunk));
   }
-  nodes.close_scope();
-  const value loop = nodes.add(op::loop{}, operands);
-  values results;
-  for (int i = op::loop::first_variable_at; i < operands.count(); i += 2)
-    results.push_back(result_of(loop, i));
-  return results;
+  loop.close();
+  for (value& each : tables) each = loop.after(each);
+  return tables;
 }
 
 /// During an expansion: how many elements like those of `x` the scratch budget holds.

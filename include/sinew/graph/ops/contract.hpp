@@ -33,12 +33,6 @@ struct contract {
     return by_tiles(x);
   }
 
- private:
-  [[nodiscard]] dims labels_of(int side) const {
-    const axis_list all = side == 0 ? left : right;
-    return {all.begin(), all.end()};
-  }
-
   [[nodiscard]] dims extents_of_labels(const values& x) const {
     dims extents = dims::filled(labels, 1);
     for (int side = 0; side < 2; ++side) {
@@ -52,6 +46,12 @@ struct contract {
       }
     }
     return extents;
+  }
+
+ private:
+  [[nodiscard]] dims labels_of(int side) const {
+    const axis_list all = side == 0 ? left : right;
+    return {all.begin(), all.end()};
   }
 
   /// The sum of the broadcast products, which the planner tiles.

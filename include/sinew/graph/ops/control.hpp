@@ -46,8 +46,10 @@ struct stop {
 /// After passes/bufferize.hpp, a condition is a `stop` or a constant, and a count that the device
 /// decides is a `copy`: the loop's limit.
 struct loop {
-  SINEW_OP(loop, call, pinned, count_slot)
+  SINEW_OP(loop, call, pinned, count_slot, max_steps)
   int count_slot = -1;  ///< The number that bounds the steps, if the host knows one.
+  /// Its value, for a loop that may be differentiated. Other plans do not depend on it.
+  std::int64_t max_steps = -1;
 
   enum operand : std::uint8_t { count_at, counter_at, condition_at, first_variable_at };
 
@@ -80,8 +82,9 @@ struct result {
 
 /// (arrays...): a user's own kernel.
 struct kernel_call {
-  SINEW_OP(kernel_call, call, pinned, index)
-  int index = 0;  ///< Among the recorder's calls.
+  SINEW_OP(kernel_call, call, pinned, index, is_pure)
+  int index = 0;         ///< Among the recorder's calls.
+  bool is_pure = false;  ///< It lies in a differentiated function, and runs only for its results.
 };
 
 /// (a, b, product, scratch): CLBlast's matrix product.
@@ -102,17 +105,56 @@ inline value result_of(value call, int operand) {
   return call.owner->add(op::result{operand}, {call});
 }
 
+/// Writes a loop. Nodes go into its body until it is closed.
+class loop_builder {
+ public:
+  explicit loop_builder(value count, bool conditional = false, std::int64_t max_steps = -1)
+      : nodes_(*count.owner), max_steps_(max_steps) {
+    nodes_.open_scope(conditional);
+    operands_ = {count, nodes_.add(op::counter{conditional}), {}};
+  }
+
+  [[nodiscard]] value counter() const { return operands_[op::loop::counter_at]; }
+
+  /// A new variable. It keeps its value from step to step, unless it is assigned.
+  value carry(value initial) {
+    const value variable = nodes_.add(op::variable{.identity = operands_.count()}, {initial});
+    operands_.append({variable, variable});
+    return variable;
+  }
+  void assign(value variable, value next) { operands_[place_of(variable) + 1] = next; }
+
+  /// The loop goes on while `condition` holds, if there is one.
+  value close(value condition = {}) {
+    nodes_.close_scope();
+    operands_[op::loop::condition_at] =
+        condition ? condition : integer_constant(nodes_, element_type::boolean, 1);
+    return loop_ = nodes_.add(op::loop{.max_steps = max_steps_}, operands_);
+  }
+
+  /// The value of `variable` once the loop has ended.
+  [[nodiscard]] value after(value variable) const { return result_of(loop_, place_of(variable)); }
+
+ private:
+  [[nodiscard]] int place_of(value variable) const {
+    int at = op::loop::first_variable_at;
+    while (operands_[at] != variable) at += 2;
+    return at;
+  }
+
+  builder& nodes_;
+  std::int64_t max_steps_;
+  values operands_;
+  value loop_;
+};
+
 /// `change(x)` if the scalar `condition` holds, and otherwise `x`. Only then does it cost anything.
 inline value only_if(value condition, value x, const callback<value(value)>& change) {
-  builder& nodes = *x.owner;
-  nodes.open_scope(true);
-  const value counter = nodes.add(op::counter{.conditional = true});
-  const value before = nodes.add(op::variable{}, {x});
-  const value after = change(before);
-  nodes.close_scope();
-  const value always = integer_constant(nodes, element_type::boolean, 1);
-  return result_of(nodes.add(op::loop{}, {condition, counter, always, before, after}),
-                   op::loop::first_variable_at);
+  loop_builder once(condition, true);
+  const value before = once.carry(x);
+  once.assign(before, change(before));
+  once.close();
+  return once.after(before);
 }
 
 /// The operand of a call that the `result` node stands for.

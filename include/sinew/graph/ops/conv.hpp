@@ -14,6 +14,9 @@ struct conv {
   spatial_numbers stride{}, padding{}, dilation{}, output_padding{};
   precision products = precision::exact;
 
+  /// Differentiating its windows would make an array as large as all of them.
+  static constexpr bool has_own_derivative = true;
+
   /// The inputs that a window of `taps` spans along the spatial axis `a`.
   [[nodiscard]] std::int64_t reach(std::size_t a, std::int64_t taps) const {
     return dilation[a] * (taps - 1) + 1;
