@@ -8,7 +8,8 @@ pkg_check_modules(primesieve REQUIRED IMPORTED_TARGET primesieve)
 set(SINEW_BENCH_ARCH native CACHE STRING "The -march of the peers that run on the host")
 
 add_executable(bench_sinew sinew_main.cpp sinew_arrays.cpp sinew_loops.cpp sinew_pairs.cpp
-                           sinew_images.cpp sinew_precision.cpp sinew_training.cpp)
+                           sinew_images.cpp sinew_precision.cpp sinew_gradients.cpp
+                           sinew_training.cpp)
 target_link_libraries(bench_sinew PRIVATE sinew_app)
 
 add_executable(

@@ -14,7 +14,7 @@ from pathlib import Path
 import everyday_group
 from results import ROOT, Result, duration, empty_caches, results_of
 
-GROUPS = ("arrays", "loops", "pairs", "images", "precision", "everyday", "latency", "compile")
+GROUPS = ("arrays", "loops", "pairs", "images", "precision", "gradients", "everyday", "latency", "compile")
 # The Python libraries that each group is compared with, on a GPU and on a CPU.
 LIBRARIES = {
     "gpu": {
@@ -23,18 +23,21 @@ LIBRARIES = {
         "pairs": ["pykeops", "torch", "jax"],
         "images": ["torch"],
         "precision": ["torch"],
+        "gradients": ["jax"],
     },
-    "cpu": {"pairs": ["sklearn"], "images": ["torch"], "precision": ["torch"]},
+    "cpu": {"pairs": ["sklearn"], "images": ["torch"], "precision": ["torch"], "gradients": ["jax"]},
 }
 # Relative. Two right runs of UbiSOM soon choose different winners, so only their errors agree, and
 # a point or a medoid that is nearly tied may go either way.
 TOLERANCES = {"ubisom": 0.02, "argmin": 0, "sieve": 0, "mrdca": 1e-3} | dict.fromkeys(
-    ("grnn", "kmeans", "faces,", "one"), 2e-5
+    ("grnn", "kmeans", "faces,", "one", "gradient", "descent,"), 2e-5
 )
 # The error that each precision may have, as a share of the result's norm. In k-means, a point that
 # is nearly tied moves two centres.
 MAX_ERRORS = {"double": 1e-14, "float": 2e-6, "tf32x3": 2e-6, "tf32": 2e-3, "bfloat16": 4e-3}
 MAX_KMEANS_ERROR = 2e-3
+# A central difference in float, across kinks, is no closer than this to a gradient.
+MAX_SLOPE_ERROR = 0.05
 UNCHECKED = ("copy", "empty kernel")
 REFERENCES = ("reference", "plain C++", "primesieve")
 # A peer's bandwidth under this share of its own median is a pathology, and is left out of means.
@@ -136,6 +139,21 @@ def print_precision_table(results: list[Result]) -> list[str]:
     return wrong
 
 
+def print_gradient_costs(program: Path, exponent: int) -> list[str]:
+    """The everyday workloads with their gradients. Returns those whose gradient is wrong."""
+    results = results_of(program, exponent, "gradients")
+    values = {each.workload: each.seconds for each in results if each.peer == "value"}
+    rows = [each for each in results if each.peer == "gradient"]
+    ratios = [each.seconds / values[each.workload] for each in rows]
+    print(f"\nOn {rows[0].device}\n\n| Workload | Value | With its gradient | Ratio | Error |")
+    print(f"|---|{'--:|' * 4}")
+    for row, ratio in zip(rows, ratios, strict=True):
+        times = f"{duration(values[row.workload])} | {duration(row.seconds)}"
+        print(f"| {row.workload} | {times} | {ratio:.1f} | {row.digest:.0e} |")
+    print(f"\nThe median ratio of {len(rows)} workloads is {statistics.median(ratios):.2f}.")
+    return [row.workload for row in rows if not row.digest <= MAX_SLOPE_ERROR]
+
+
 def python_peers(exponent: int, group: str, kind: str) -> list[Result]:
     results = []
     for library in LIBRARIES[kind].get(group, []):
@@ -205,6 +223,8 @@ def main() -> None:
         if group == "compile":
             print_compile_times()
             continue
+        if group == "gradients":
+            wrong += print_gradient_costs(programs.resolve() / "bench_everyday", options.size)
         if group == "everyday":
             wrong += everyday_group.run(programs.resolve() / "bench_everyday", options)
             continue

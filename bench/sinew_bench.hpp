@@ -15,6 +15,8 @@ void sinew_precision(std::int64_t size);
 void sinew_pairs(const request& asked);
 /// `asked.detail` may choose "one" or "batch".
 void sinew_images(const request& asked);
+/// `asked.detail` may choose "pairs", "pendulums", "small" or "large".
+void sinew_gradients(const request& asked);
 /// `people` has a folder of photographs for each person.
 void sinew_training(const std::filesystem::path& people);
 

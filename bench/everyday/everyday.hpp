@@ -44,7 +44,8 @@ double signed_digest(const std::vector<T>& values) {
 /// One run of a workload: its sizes, its clock and its report.
 class trial {
  public:
-  trial(std::string name, std::int64_t size) : name_(std::move(name)), size_(size) {}
+  trial(std::string name, std::int64_t size, bool differentiates)
+      : name_(std::move(name)), size_(size), differentiates_(differentiates) {}
 
   /// An extent that is `n` at the full size, where the work grows as that extent, as its square or
   /// as its cube.
@@ -58,11 +59,15 @@ class trial {
     return 16 * std::llround(static_cast<double>(n) * std::cbrt(share()) / 16);
   }
 
-  /// Times `compute`, which returns a container, and reports the digest of its last result.
-  template <class Compute>
-  void time(const Compute& compute) const {
-    decltype(compute()) result;
-    measure([&] { result = compute(); }, [&] { return signed_digest(to_vector(result)); });
+  /// Times `compute(x...)`, which returns a container, and reports the digest of its last result.
+  /// `x` are the operands in which it has a gradient.
+  template <class Compute, class... X>
+  void time(const Compute& compute, const X&... x) const {
+    if constexpr (sizeof...(X) > 0) {
+      if (differentiates_) return time_gradient(compute, x...);
+    }
+    decltype(compute(x...)) result;
+    measure([&] { result = compute(x...); }, [&] { return signed_digest(to_vector(result)); });
   }
 
   /// Times `add`, which adds to `totals` in place, and reports the digest of one run from zeros.
@@ -80,8 +85,37 @@ class trial {
   [[nodiscard]] double share() const { return static_cast<double>(size_) / full_size; }
   void measure(const std::function<void()>& run, const std::function<double()>& result) const;
 
+  /// Times a weighted sum of the results, alone and with its gradient in all of `x`. In place of a
+  /// digest, it reports how far the gradient is from a central difference along itself.
+  template <class Compute, class... X>
+  void time_gradient(const Compute& compute, const X&... x) const {
+    auto weights = compute(x...);
+    weights = std::apply([](auto... extents) { return centred(9, extents...); }, weights.shape());
+    const auto loss = [&](const auto&... at) { return dot(compute(at...), weights); };
+    decltype(value_and_grad(loss, x...)) found;
+    auto& value = std::get<0>(found);
+    const auto evaluate = [&](const X&... at) { fuse([&] { value = loss(at...); }); };
+    report(
+        "value", [&] { evaluate(x...); }, [] { return 0; });
+    const auto error = [&](const auto& /*value*/, const X&... slope) {
+      const double squares = (0.0 + ... + sum(square(slope)).value());
+      const double step = 2e-3 / std::max({static_cast<double>(max(abs(slope)).value())...});
+      evaluate((x + step * slope)...);
+      const double above = value.value();
+      evaluate((x - step * slope)...);
+      return std::abs((above - value.value()) / (2 * step * squares) - 1);
+    };
+    report(
+        "gradient", [&] { found = value_and_grad(loss, x...); },
+        [&] { return std::apply(error, found); });
+  }
+
+  void report(const char* peer, const std::function<void()>& run,
+              const std::function<double()>& result) const;
+
   std::string name_;
   std::int64_t size_;
+  bool differentiates_;
 };
 
 struct workload {

@@ -1,8 +1,9 @@
 // Sinew's side of the everyday benchmark.
 //
-//   bench_everyday LOG2_SIZE list        names each workload, with the kind of device
-//   bench_everyday LOG2_SIZE run [TEXT]  runs the workloads whose name holds TEXT
-//   bench_everyday LOG2_SIZE serve       answers run.py's commands, as peers/everyday does
+//   bench_everyday LOG2_SIZE list              names each workload, with the kind of device
+//   bench_everyday LOG2_SIZE run [TEXT]        runs the workloads whose name holds TEXT
+//   bench_everyday LOG2_SIZE gradients [TEXT]  times those that have one, with and without it
+//   bench_everyday LOG2_SIZE serve             answers run.py's commands, as peers/everyday does
 #include <iostream>
 
 #include "everyday.hpp"
@@ -29,9 +30,9 @@ suite all_workloads() {
   return all;
 }
 
-bool succeeds(const workload& work, std::int64_t size) {
+bool succeeds(const workload& work, std::int64_t size, bool differentiates = false) {
   try {
-    work.run(trial(work.name, size));
+    work.run(trial(work.name, size, differentiates));
     return true;
   } catch (const std::exception& failure) {
     fmt::print(stderr, "{}: {}\n", work.name, failure.what());
@@ -54,10 +55,17 @@ void serve(const suite& all, std::int64_t size) {
 }  // namespace
 
 void trial::measure(const std::function<void()>& run, const std::function<double()>& result) const {
+  if (differentiates_) return;
   on_device("first result")(name_, seconds_once(run), 0);
+  report("Sinew", run, result);
+}
+
+void trial::report(const char* peer, const std::function<void()>& run,
+                   const std::function<double()>& result) const {
+  if (differentiates_) run();
   const double once = seconds_once(run);
   const double taken = once > max_batched_seconds ? once : device_seconds(run);
-  on_device()(name_, taken, result());
+  on_device(peer)(name_, taken, result());
 }
 
 }  // namespace bench::everyday
@@ -70,14 +78,15 @@ int main(int count, char** arguments) {
   if (asked.group == "list") {
     for (const workload& work : all.workloads())
       bench::reporter{"Sinew", current_device_info().kind}(work.name, 0, 0);
-  } else if (asked.group == "run") {
+  } else if (asked.group == "run" || asked.group == "gradients") {
     for (const workload& work : all.workloads())
       if (work.name.find(asked.detail) != std::string::npos)
-        failures += !succeeds(work, asked.size);
+        failures += !succeeds(work, asked.size, asked.group == "gradients");
   } else if (asked.group == "serve") {
     serve(all, asked.size);
   } else {
-    fmt::print(stderr, "Usage: bench_everyday LOG2_SIZE list | run [TEXT] | serve\n");
+    fmt::print(stderr,
+               "Usage: bench_everyday LOG2_SIZE list | run [TEXT] | gradients [TEXT] | serve\n");
     return 2;
   }
   return failures == 0 ? 0 : 1;

@@ -4,15 +4,15 @@
 void bench::everyday::add_order(suite& all) {
   all.add("cumsum", [](const trial& t) {
     const auto x = unit(1, t.linear(1 << 26));
-    t.time([&]() -> vector<float> { return cumsum(x); });
+    t.time([&](const auto& x) -> vector<float> { return cumsum(x); }, x);
   });
   all.add("cumsum along rows", [](const trial& t) {
     const auto x = unit(1, t.linear(65536), 1000);
-    t.time([&]() -> matrix<float> { return cumsum<1>(x); });
+    t.time([&](const auto& x) -> matrix<float> { return cumsum<1>(x); }, x);
   });
   all.add("summed-area table", [](const trial& t) {
     const auto x = unit(1, t.squared(4096), t.squared(4096));
-    t.time([&]() -> matrix<float> { return cumsum<0>(cumsum<1>(x)); });
+    t.time([&](const auto& x) -> matrix<float> { return cumsum<0>(cumsum<1>(x)); }, x);
   });
   all.add("filter a quarter", [](const trial& t) {
     const auto x = unit(1, t.linear(1 << 26));
@@ -20,11 +20,11 @@ void bench::everyday::add_order(suite& all) {
   });
   all.add("sort", [](const trial& t) {
     const auto x = centred(1, t.linear(1 << 24));
-    t.time([&]() -> vector<float> { return sort(x); });
+    t.time([&](const auto& x) -> vector<float> { return sort(x); }, x);
   });
   all.add("sort rows", [](const trial& t) {
     const auto x = centred(1, t.linear(65536), 256);
-    t.time([&]() -> matrix<float> { return sort<1>(x); });
+    t.time([&](const auto& x) -> matrix<float> { return sort<1>(x); }, x);
   });
   all.add("argsort of integers", [](const trial& t) {
     const auto keys = below(100'000, 1, t.linear(1 << 22));
@@ -33,7 +33,7 @@ void bench::everyday::add_order(suite& all) {
 
   const auto top = [](const trial& t, std::int64_t rows, std::int64_t cols, std::int64_t k) {
     const auto x = centred(1, rows, cols);
-    t.time([&]() -> matrix<float> { return largest<1>(x, k).values; });
+    t.time([&](const auto& x) -> matrix<float> { return largest<1>(x, k).values; }, x);
   };
   all.add("50 largest of each row", [=](const trial& t) { top(t, t.linear(1024), 32768, 50); });
   all.add("5 largest of each row", [=](const trial& t) { top(t, t.linear(32768), 1000, 5); });

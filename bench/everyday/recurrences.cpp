@@ -5,32 +5,38 @@ void bench::everyday::add_recurrences(suite& all) {
   all.add("recurrent layer of 256 units", [](const trial& t) {
     const matrix<float> w = centred(1, 256, 256) / 16;
     const auto x = centred(2, t.linear(1000), 256);
-    t.time([&] {
-      vector<float> h(256);
-      loop(x.rows(), [&](auto step) { h = tanh(matmul(w, h) + x[step]); });
-      return h;
-    });
+    t.time(
+        [&](const auto& w, const auto& x) {
+          vector<float> h(256);
+          loop(x.rows(), [&](auto step) { h = tanh(matmul(w, h) + x[step]); });
+          return h;
+        },
+        w, x);
   });
   all.add("Oja's rule on rows of 512", [](const trial& t) {
     const auto x = centred(1, t.linear(1000), 512);
     const vector<float> start = centred(2, 512) / 16;
-    t.time([&] {
-      vector<float> w = start;
-      loop(x.rows(), [&](auto step) {
-        const auto y = dot(w, x[step]);
-        w += 0.002 * y * (x[step] - y * w);
-      });
-      return w;
-    });
+    t.time(
+        [&](const auto& x, const auto& start) {
+          vector<float> w = start;
+          loop(x.rows(), [&](auto step) {
+            const auto y = dot(w, x[step]);
+            w += 0.002 * y * (x[step] - y * w);
+          });
+          return w;
+        },
+        x, start);
   });
   all.add("Viterbi scores, 64 states", [](const trial& t) {
     const auto moves = centred(1, 64, 64), evidence = centred(2, t.linear(1000), 64);
-    t.time([&] {
-      vector<float> best(64);
-      loop(evidence.rows(),
-           [&](auto step) { best = max<0>(best.as_column() + moves) + evidence[step]; });
-      return best;
-    });
+    t.time(
+        [&](const auto& moves, const auto& evidence) {
+          vector<float> best(64);
+          loop(evidence.rows(),
+               [&](auto step) { best = max<0>(best.as_column() + moves) + evidence[step]; });
+          return best;
+        },
+        moves, evidence);
   });
   all.add("Floyd-Warshall", [](const trial& t) {
     const auto n = t.cubed(1024);

@@ -28,7 +28,9 @@ class buffer_assignment {
     for (int at = 0; at < work.count(); ++at) {
       stage& each = work[at];
       for (const in_place_alias& wanted : each.aliases) {
-        if (can_take(each, at, wanted)) {
+        if (context_.undefined.contains(wanted.from)) {
+          settle(wanted.array, wanted.array);
+        } else if (can_take(each, at, wanted)) {
           settle(wanted.array, context_.buffer_of(wanted.from));
         } else {
           result.push_back(copy_stage(context_, wanted.from, wanted.array));

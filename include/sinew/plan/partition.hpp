@@ -26,6 +26,7 @@ class partition {
       if (each.is(input) || (fused.stored(id) && !each.is(reduce) && each.role != op_role::call))
         array_of[id] = context.add(each.type, each.shape);
       if (each.is(materialize)) context.materialized.push_back(array_of[id]);
+      if (each.is(undefined)) context.undefined.push_back(array_of[id]);
       if (each.is(component) || each.is(result)) readers_[each.operands[0]].push_back(id);
       if (fused.stored(id)) stored_in_[each.scope].push_back(id);
     }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "sinew/plan/collapse.hpp"
-#include "sinew/plan/region_steps.hpp"
+#include "sinew/plan/prefetch.hpp"
 #include "sinew/schedule/reduce.hpp"
 
 namespace sinew::detail {
@@ -32,8 +32,10 @@ class per_element_builder {
     });
     for (terms axes = shared.value_or(terms()); points_of(axes) > small_extent; axes.pop_back()) {
       per_element_builder attempt(context, steps);
-      if (attempt.joins(axes) && attempt.is_separable())
-        return attempt.build(live_out_arrays(context, loop));
+      if (!attempt.joins(axes)) continue;
+      if (context.traits.gpu_schedules)
+        prefetcher(context, max_prefetched, {attempt.element_})(attempt.steps_);
+      if (attempt.is_separable()) return attempt.build(live_out_arrays(context, loop));
     }
     return {};
   }
@@ -45,6 +47,7 @@ class per_element_builder {
   /// The operations for each element. The trip count is not known here, so it is taken to be high.
   static constexpr std::int64_t assumed_operations = 1024;
   static constexpr int max_group_size = 128;
+  static constexpr std::int64_t max_prefetched = 4;
 
   per_element_builder(planning& context, kernel_steps steps)
       : context_(context), steps_(std::move(steps)) {}

@@ -33,6 +33,14 @@ inline list<access> accesses_of(kernel_steps& steps, const terms& outer = {}) {
   return all;
 }
 
+inline list<int> stored_arrays(kernel_steps& steps) {
+  list<int> arrays;
+  for (const access& each : accesses_of(steps)) {
+    if (each.writes) arrays.include(each.array);
+  }
+  return arrays;
+}
+
 /// Redirects each access to the array that `target` returns, at the position that `place` returns.
 inline void redirect(kernel_steps& steps, const callback<int(int)>& target,
                      const callback<term(int, term)>& place = {}) {

@@ -3,7 +3,9 @@
 
 #include <optional>
 
+#include "sinew/plan/prefetch.hpp"
 #include "sinew/plan/size_classes.hpp"
+#include "sinew/plan/spread.hpp"
 #include "sinew/schedule/resident.hpp"
 
 namespace sinew::detail {
@@ -23,12 +25,13 @@ class resident_builder {
   resident_builder(planning& context, const stages& prologue, const stage& loop)
       : context_(context),
         steps_(prepared(context, loop)),
-        scheduler_(steps_, extent_mode::literals, target_of(context)),
+        is_spread_(context.traits.gpu_schedules && has_small_products(steps_)),
+        scheduler_(is_spread_ ? spread() : steps_, extent_mode::literals, target_of(context)),
         prologue_(steps_of(context, prologue)),
         live_out_(live_out_arrays(context, loop)) {}
 
   kernel_ir build() {
-    if (context_.traits.gpu_schedules) prefetch(steps_);
+    if (context_.traits.gpu_schedules && !is_spread_) prefetch(max_prefetched);
     const term first = is_equal(steps_.back().from, constant(context_.pool, element_type::i64, 0));
     place_arrays();
     use_buffers(context_, prologue_);
@@ -37,7 +40,7 @@ class resident_builder {
       steps_.insert(0, {.kind = step_kind::branch, .condition = first, .body = prologue_});
     }
     // On an H100, arguments slow a loop whose arrays fill the registers by up to an eighth.
-    if (!fills_registers_) size_class(context_, steps_).generalise(room_);
+    if (!fills_registers_ && !is_spread_) size_class(context_, steps_).generalise(room_);
     return {"resident", {}, scheduler_.threads(), steps_};
   }
 
@@ -51,7 +54,9 @@ class resident_builder {
   static constexpr std::int64_t max_in_registers = 160;
   /// On a CPU, private arrays are on the stack, and are fastest while they fit the L2 cache.
   static constexpr std::int64_t stack_bytes = 1 << 19;
+  /// The elements of one load that a group fetches a step ahead. Spread threads each take a few.
   static constexpr std::int64_t max_prefetched = 64;
+  static constexpr std::int64_t max_prefetched_when_spread = 2048;
 
   struct placement {
     int array = 0;
@@ -67,82 +72,16 @@ class resident_builder {
     return steps;
   }
 
-  static list<int> stored_arrays(kernel_steps& steps) {
-    list<int> arrays;
-    for (const access& each : accesses_of(steps)) {
-      if (each.writes) arrays.include(each.array);
-    }
-    return arrays;
+  void prefetch(std::int64_t max_elements) {
+    prefetcher(context_, max_elements)(steps_);
+    fix_strides(steps_);
   }
 
-  /// Software pipelining: loads that depend only on the counter are issued one step early, so that
-  /// no step waits for memory.
-  void prefetch(kernel_steps& steps) {
-    for (int at = steps.count() - 1; at >= 0; --at) {
-      if (steps[at].kind != step_kind::repeat) continue;
-      prefetch(steps[at].body);
-      const phase first = prefetch_in(steps[at]);
-      if (!first.stores.empty()) steps.insert(at, {.work = first});
-    }
-    fix_strides(steps);
-  }
-
-  /// Pipelines the loads of `loop`, and returns the phase that loads for its first step.
-  phase prefetch_in(kernel_step& loop) {
-    const list<int> written = stored_arrays(loop.body);
-    phase first;
-    phase each_step;
-    terms current;
-    terms upcoming;
-    const term always = truth(context_.pool, true);
-    rewriter rule([&](term each, rewriter& inner) {
-      terms axes;
-      const bool guarded = each->kind == term_kind::apply && each->op == operation::select &&
-                           each->operands[1]->kind == term_kind::load &&
-                           each->operands[2]->kind == term_kind::constant;
-      if ((each->kind != term_kind::load && !guarded) ||
-          !depends_only_on_step(each, loop.counter, written, axes))
-        return term();
-      const term position = flatten(context_.pool, axes);
-      const int now = context_.add(each->type, extents_of(axes));
-      const int next = context_.add(each->type, extents_of(axes));
-      const term ahead = loop.counter + constant_like(loop.counter, 1);
-      first.stores.push_back(
-          {next, axes, position, substitution({loop.counter}, {loop.from})(each), always});
-      each_step.stores.push_back({now, axes, position, load(next, each->type, position), always});
-      // The loads that its position depends on are issued another step earlier.
-      const term later = substitution({loop.counter}, {ahead})(each);
-      const term fetch = guarded ? later->operands[1] : later;
-      const term value = rebuild(fetch, inner(fetch->operands));
-      each_step.stores.push_back(
-          {next, axes, position,
-           guarded ? choose(inner(later->operands[0]), value, later->operands[2]) : value, always});
-      current.push_back(load(now, each->type, position));
-      upcoming.push_back(load(next, each->type, position));
-      return current.back();
-    });
-    rewrite(loop.body, rule);
-    // A prefetch that depends on another runs in the phase that copies `next` to `now`, so it must
-    // read `next`.
-    rewriter early = substitution(current, upcoming);
-    rewrite(each_step, early);
-    if (!first.stores.empty()) loop.body.insert(0, {.work = each_step});
-    return first;
-  }
-
-  static bool depends_only_on_step(term fetch, term counter, const list<int>& written,
-                                   terms& axes) {
-    bool follows = false;
-    for (const term each : all_under({fetch})) {
-      if (each->kind == term_kind::load && written.contains(static_cast<int>(each->value)))
-        return false;
-      if (each->how.axes > 0 || each->kind == term_kind::checked) return false;
-      if (each->kind == term_kind::counter && each->value > counter->value) return false;
-      if (each->kind == term_kind::axis) axes.push_back(each);
-      follows |= each == counter;
-    }
-    axes.sort_by([](term each) { return each->value; });
-    return follows && points_of(axes) <= max_prefetched;
+  kernel_steps& spread() {
+    prefetch(max_prefetched_when_spread);
+    for_each_phase(steps_, spread_stores);
+    fix_strides(steps_);
+    return steps_;
   }
 
   /// Returns the scheduled phases that copy `from` to `to`.
@@ -354,6 +293,7 @@ class resident_builder {
 
   planning& context_;
   kernel_steps steps_;
+  bool is_spread_;  ///< threads take elements, and not rows
   resident_scheduler scheduler_;
   kernel_steps prologue_;
   list<int> live_out_;

@@ -49,6 +49,7 @@ struct planning {
   list<dims> shapes{};      ///< of the arrays
   list<int> alias_hints{};  ///< for each array, the one whose memory it would best take over, or -1
   list<int> materialized{};  ///< the arrays whose readers must not join the kernel that writes them
+  list<int> undefined{};     ///< the arrays whose contents do not matter, and are never copied
   int max_leaves = 0;
   bool short_of_arguments = false;  ///< an earlier plan for this graph exceeded the device's limits
   /// Work that would give one group more is shared among more groups. Several groups on each
