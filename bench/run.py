@@ -36,8 +36,8 @@ TOLERANCES = {"ubisom": 0.02, "argmin": 0, "sieve": 0, "mrdca": 1e-3} | dict.fro
 # is nearly tied moves two centres.
 MAX_ERRORS = {"double": 1e-14, "float": 2e-6, "tf32x3": 2e-6, "tf32": 2e-3, "bfloat16": 4e-3}
 MAX_KMEANS_ERROR = 2e-3
-# A central difference in float, across kinks, is no closer than this to a gradient.
-MAX_SLOPE_ERROR = 0.05
+# Between forward and reverse mode.
+MAX_SLOPE_ERROR = 1e-3
 UNCHECKED = ("copy", "empty kernel")
 REFERENCES = ("reference", "plain C++", "primesieve")
 # A peer's bandwidth under this share of its own median is a pathology, and is left out of means.

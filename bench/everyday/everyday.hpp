@@ -86,24 +86,18 @@ class trial {
   void measure(const std::function<void()>& run, const std::function<double()>& result) const;
 
   /// Times a weighted sum of the results, alone and with its gradient in all of `x`. In place of a
-  /// digest, it reports how far the gradient is from a central difference along itself.
+  /// digest, it reports how far the gradient is from forward mode's slope along it.
   template <class Compute, class... X>
   void time_gradient(const Compute& compute, const X&... x) const {
     auto weights = compute(x...);
     weights = std::apply([](auto... extents) { return centred(9, extents...); }, weights.shape());
     const auto loss = [&](const auto&... at) { return dot(compute(at...), weights); };
     decltype(value_and_grad(loss, x...)) found;
-    auto& value = std::get<0>(found);
-    const auto evaluate = [&](const X&... at) { fuse([&] { value = loss(at...); }); };
     report(
-        "value", [&] { evaluate(x...); }, [] { return 0; });
+        "value", [&] { fuse([&] { std::get<0>(found) = loss(x...); }); }, [] { return 0; });
     const auto error = [&](const auto& /*value*/, const X&... slope) {
-      const double squares = (0.0 + ... + sum(square(slope)).value());
-      const double step = 2e-3 / std::max({static_cast<double>(max(abs(slope)).value())...});
-      evaluate((x + step * slope)...);
-      const double above = value.value();
-      evaluate((x - step * slope)...);
-      return std::abs((above - value.value()) / (2 * step * squares) - 1);
+      const auto moved = [&](const auto& step) { return loss(X(x + step * slope)...); };
+      return std::abs(jvp(moved, 0.0F, 1).value() / (0.0 + ... + sum(square(slope)).value()) - 1);
     };
     report(
         "gradient", [&] { found = value_and_grad(loss, x...); },

@@ -47,3 +47,14 @@ TEST_CASE("sqdist of integers is taken in 64 bits") {
   CHECK(to_vector(sqdist(matrix<int>{{50'000, 0}}, matrix<int>{{0, 0}})) ==
         std::vector<std::int64_t>{2'500'000'000});
 }
+
+TEST_CASE("a pair formula is reduced to one number in two stages") {
+  constexpr std::int64_t rows = 2100, cols = 2000;
+  const vector<float> a = iota<float>(rows), b = iota<float>(cols);
+  const auto gaps = a.as_column() - b;
+  CHECK_THAT(explain(mean(gaps), {.graphs = true}), ContainsSubstring("materialize"));
+  CHECK(mean(gaps).value() == Approx((rows - cols) / 2));
+  CHECK(count(gaps > 0).value() == cols * (cols - 1) / 2 + (rows - cols) * cols);
+  CHECK(min(gaps).value() == 1 - cols);
+  CHECK(argmin(gaps).value() == cols - 1);
+}

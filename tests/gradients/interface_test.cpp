@@ -179,3 +179,58 @@ TEST_CASE("a training run is one launch, and repeats") {
   check_close(first, {1, -2, 0.5, 0}, 1e-3);
   CHECK(trained() == first);
 }
+
+TEST_CASE("two small layers train as they do on the host", "[oclgrind]") {
+  constexpr std::size_t batch = 20, inputs = 9, hidden = 24, steps = 3;
+  const std::vector<double> x = scattered(steps * batch * inputs);
+  std::vector<double> v = scattered(inputs * hidden, -0.3, 0.4), w = scattered(hidden, -0.5, 0.6);
+  const ndarray<float, 3> batches(steps, batch, inputs, x);
+  matrix<float> inner(inputs, hidden, v);
+  vector<float> outer(w);
+  const auto training = cost_of([&] {
+    loop(steps, [&](auto t) {
+      const auto loss = [&](const auto& a, const auto& b) {
+        return sum(square(matmul(tanh(matmul(batches[t], a)), b) - 1));
+      };
+      const auto [by_inner, by_outer] = grad(loss, inner, outer);
+      inner -= 0.01 * by_inner;
+      outer -= 0.01 * by_outer;
+    });
+  });
+  CHECK(training.launches == 1);
+
+  for (std::size_t t = 0; t < steps; ++t) {
+    const std::vector<double> old_v = v, old_w = w;
+    for (std::size_t row = t * batch; row < (t + 1) * batch; ++row) {
+      std::vector<double> h(hidden);
+      for (std::size_t i = 0; i < v.size(); ++i)
+        h[i % hidden] += x[row * inputs + i / hidden] * old_v[i];
+      double miss = -1;
+      for (std::size_t j = 0; j < hidden; ++j) miss += (h[j] = std::tanh(h[j])) * old_w[j];
+      for (std::size_t j = 0; j < hidden; ++j) {
+        w[j] -= 0.02 * miss * h[j];
+        for (std::size_t i = 0; i < inputs; ++i)
+          v[i * hidden + j] -= 0.02 * miss * old_w[j] * (1 - h[j] * h[j]) * x[row * inputs + i];
+      }
+    }
+  }
+  check_close(doubles_of(inner), v, 1e-5);
+  check_close(doubles_of(outer), w, 1e-5);
+}
+
+TEST_CASE("the gradient of a pair formula stores no pairs") {
+  constexpr std::int64_t n = 4000;
+  const matrix<float> x = uniform(1, n, 2), y = uniform(2, n, 2);
+  matrix<float> slopes;
+  const auto energy = [&](const auto& at) { return sum(exp(-sqdist(at, y))); };
+  CHECK(cost_of([&] { slopes = grad(energy, x); }).extra_bytes < n * n / 2);
+
+  const std::vector<float> a = to_vector(x[7]), b = to_vector(y);
+  std::vector<double> wanted(2);
+  for (std::size_t j = 0; j < b.size(); j += 2) {
+    const double across = a[0] - b[j], down = a[1] - b[j + 1];
+    const double weight = -2 * std::exp(-across * across - down * down);
+    wanted = {wanted[0] + weight * across, wanted[1] + weight * down};
+  }
+  check_close(doubles_of(slopes[7]), wanted, 1e-4);
+}

@@ -14,6 +14,7 @@
 #include "sinew/passes/patch.hpp"
 #include "sinew/passes/pin_offsets.hpp"
 #include "sinew/passes/simplify.hpp"
+#include "sinew/passes/two_stages.hpp"
 #include "sinew/passes/weak_floats.hpp"
 #include "sinew/passes/whole_writes.hpp"
 
@@ -62,6 +63,8 @@ inline graph run_passes(const graph& recorded, cost_context& context, const blas
   if (has([](const node& each) { return each.role == op_role::composite; }))
     run("expand", [&](graph_rewrite& pass) { expand(pass, context, blas); });
   if (has(is_fast)) run("fast math", apply_fast_math);
+  if (has([&](const node& each) { return may_take_two_stages(*nodes, each); }))
+    run("two stages", [&](graph_rewrite& pass) { reduce_in_two_stages(pass, context.model); });
   if (has(is_assignment_in_loop)) run("make writes whole", make_writes_whole);
   if (has(is_selection))
     run("patch costly choices", [&](graph_rewrite& pass) { patch_costly_choices(pass, context); });

@@ -26,7 +26,8 @@ class box_write {
     const value number = repeated_scalar(value_);
     if (number && !lies_in_memory(base_) && base_.data().scope == nodes_.scope)
       return reshaped(selected(box_mask(), number, old), base_.shape());
-    if (2 * value_.size() <= base_.size() || !has_constant_offsets() || !reads_neighbours(old))
+    if (2 * value_.size() <= base_.size() || !has_constant_offsets() ||
+        (!number && !reads_neighbours(old)))
       return {};
     const value yes = integer_constant(nodes_, element_type::boolean, 1);
     return reshaped(selected(padded(broadcast_to(yes, value_.shape())), padded(value_), old),

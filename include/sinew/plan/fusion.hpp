@@ -49,6 +49,7 @@ class fusion {
     int pass = 0;  ///< Equal for the uses that one kernel can serve with one evaluation.
     bool under_reduction = false;
     bool seldom = false;
+    bool under_several_axes = false;  ///< That reduction has more than one axis.
 
     bool operator==(const use&) const = default;
   };
@@ -255,6 +256,7 @@ class fusion {
       one.path = number_of({one.path, id});
       one.pass = each.is_view() ? number_of({one.pass, id}) : pass_over(one.pass, id);
       one.under_reduction |= each.is(node_kind::reduce);
+      one.under_several_axes |= each.is(node_kind::reduce) && each.as<op::reduce>().axes.size() > 1;
     }
     for (const int operand : each.operands) {
       // An index with a gather's own shape is read where the gather is.
@@ -294,7 +296,8 @@ class fusion {
     // A product that leaves little to store is tiled best when no other reduction surrounds it.
     const std::int64_t footprint = costs_.estimates.footprint(id);
     const bool contracts = far_larger(each.size() * length, footprint) &&
-                           (2 * each.size() <= footprint || costs_.store_is_within(id, 0.05));
+                           (2 * each.size() <= footprint || uses[0].under_several_axes ||
+                            costs_.store_is_within(id, 0.05));
     return uses[0].under_reduction &&
            (length > max_nested_length || each.size() < min_nested_rows || contracts);
   }
