@@ -145,3 +145,14 @@ TEST_CASE("a last vector that overlaps does not see what its phase has written")
   CHECK(to_vector(y) == std::vector<float>(20, 6));
   CHECK(total.value() == 80);
 }
+
+TEST_CASE("a loop may write by its counter into an empty axis") {
+  vector<float> a{1};
+  loop(3, [&](auto t) {
+    loop(3, [&] {
+      slice(a, 0, 0)[t] = a[0];
+      a += 1;
+    });
+  });
+  CHECK(a[0].value() == 10);
+}

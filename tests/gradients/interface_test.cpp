@@ -74,6 +74,30 @@ TEST_CASE("nothing passes to what was not chosen") {
         floats{22, 44, 66});
 }
 
+TEST_CASE("a mask keeps NaN out of products and of loops that take no step") {
+  const vector<float> x{-1, 0, 4};
+  const auto slopes = [&](const auto& f) { return to_vector(vjp(f, x, 1)); };
+  const auto is_last = iota(3) == 2;
+  CHECK(slopes([&](const auto& v) {
+          return where(is_last, conv(sqrt(x).as_row(), reshape(v[0], 1, 1, 1)), 0);
+        }) == floats{2, 0, 0});
+  CHECK(slopes([&](const auto& v) {
+          return where(is_last.as_column(), conv(v.as_row(), reshape(sqrt(x), 3, 1, 1)), 0);
+        }) == floats{2, 2, 2});
+  check_close(doubles_of(vjp(
+                  [&](const auto& v) {
+                    return where(is_last, softmax_mean(log(x).as_column() + 0 * v, v), 0);
+                  },
+                  x, 3)),
+              {1, 1, 1});
+  const scalar<int> none;
+  CHECK(slopes([&](const auto& v) {
+          vector<float> y = v;
+          loop(none, [&] { y += matmul(outer(sqrt(v), sqrt(v)), v); });
+          return y;
+        }) == floats{1, 1, 1});
+}
+
 TEST_CASE("ties go to the first, and awkward points have finite slopes") {
   const vector<float> x{2, 0, 2};
   const auto slopes = [&](const auto& f) { return to_vector(vjp(f, x, 1)); };
@@ -150,6 +174,11 @@ TEST_CASE("what has no gradient is named") {
     return reduce([&](auto a, auto b) { return a + b + v[0] * a * b; })(v, 0);
   };
   CHECK_THROWS_WITH(slopes(captures), ContainsSubstring("functor"));
+  const auto hides = [](const auto& v) {
+    return custom_vjp([&](const auto& a) { return dot(a, v); },
+                      [](auto a, auto g) { return a * g; })(v);
+  };
+  CHECK_THROWS_WITH(slopes(hides), ContainsSubstring("custom_vjp has no derivative in a value"));
   CHECK_THROWS_WITH(vjp([](const auto& v) { return v + 1; }, x, ones(3)),
                     ContainsSubstring("vjp: cannot broadcast (3) to (2)"));
   CHECK(to_vector(x) == floats{1, 2});

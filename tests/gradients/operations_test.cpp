@@ -118,6 +118,17 @@ TEST_CASE("products have their slopes") {
   CHECK_SLOPES(m, softmax_mean(reshape(x, 2, 2, 3), x(range(), 0)));
 }
 
+TEST_CASE("the extremes of a pair formula have the slopes of the chosen pairs") {
+  needs_double();
+  const matrix<double> others = uniform<double>(1, 3000, 2);
+  const auto few = sample(30, 2);
+  const auto gaps = [&](const auto& x) { return sqdist(x, others + x[0]); };
+  CHECK_THAT(explain(vjp([&](const auto& x) { return min<1>(gaps(x)); }, few, 1), {.graphs = true}),
+             ContainsSubstring("axis=0 : double(30, 1, 2)"));
+  CHECK_SLOPES(few, min<1>(gaps(x)) + max<0>(matmul(others, transpose(x))));
+  CHECK_SLOPES(few, smallest<1>(sqrt(gaps(x)), 3).values);
+}
+
 TEST_CASE("convolutions have their slopes") {
   needs_double();
   const auto images = sample(2, 2, 4, 3), weights = sample(4, 1, 2, 2);

@@ -54,6 +54,7 @@ class recorder {
   list<std::int64_t> numbers;  ///< each with the bytes of its value at the front
   list<std::shared_ptr<const opaque_call>> calls;
   std::uint64_t region = 0;
+  int custom_gradients = 0;                                  ///< how many it has recorded
   decltype(gradient_options::pass) differentiate = nullptr;  ///< set once a gradient is recorded
 
   /// Appends a node, and gives its number.

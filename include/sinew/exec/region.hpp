@@ -97,8 +97,8 @@ class region {
     for (carried& level : entry.levels) level.assigned = true;
   }
 
-  /// Closes the innermost loop, and gives its node. `max_steps` is -1 if the host knows no bound.
-  int close_loop(int count, std::int64_t max_steps, int condition) {
+  /// Closes the innermost loop, and gives its node.
+  int close_loop(int count, int condition) {
     list<int> operands{count, counters.back(), condition};
     const int depth = counters.count();
     counters.pop_back();
@@ -114,8 +114,7 @@ class region {
       operands.append({level.variable, each.node});
       changed.push_back(i);
     }
-    const int loop = tape.add(op::loop{.max_steps = function == 0 ? -1 : max_steps},
-                              element_type::i64, {}, operands);
+    const int loop = tape.add(op::loop{}, element_type::i64, {}, operands);
     for (int i = 0; i < changed.count(); ++i) {
       variable& each = variables[changed[i]];
       each.node = tape.add(op::result{op::loop::first_variable_at + 2 * i}, each.container.type,

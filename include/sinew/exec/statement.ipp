@@ -99,7 +99,6 @@ struct region_scope::state {
   region::checkpoint variables;
   int depth = 0;
   int count = -1;  ///< the node that bounds the steps of its loop
-  std::int64_t max_steps = -1;
   std::uint64_t scope = 0;
   bool committed = false;
 };
@@ -129,8 +128,8 @@ SINEW_INLINE region_scope::~region_scope() {
 SINEW_INLINE snapshot region_scope::open_loop(int count, bool conditional, std::int64_t max_steps) {
   recorder& tape = open_region->tape;
   state_->count = count;
-  state_->max_steps = max_steps;
-  open_region->counters.push_back(tape.add(op::counter{conditional}, element_type::i64, {}));
+  const op::counter counter{conditional, is_differentiating() ? max_steps : -1};
+  open_region->counters.push_back(tape.add(counter, element_type::i64, {}));
   open_region->scope = new_identity();
   return {{}, open_region->counters.back(), tape.region};
 }
@@ -138,7 +137,7 @@ SINEW_INLINE snapshot region_scope::open_loop(int count, bool conditional, std::
 SINEW_INLINE snapshot region_scope::close_loop(int condition, bool wanted) {
   recorder& tape = open_region->tape;
   if (condition < 0) condition = tape.add(op::constant{.word = 1}, element_type::boolean, {});
-  const int loop = open_region->close_loop(state_->count, state_->max_steps, condition);
+  const int loop = open_region->close_loop(state_->count, condition);
   open_region->scope = state_->scope;
   if (!wanted) return {};
   return {

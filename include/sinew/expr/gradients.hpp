@@ -186,14 +186,14 @@ template <class F, operand X>
 auto jacobian(F&& f, const X& x) {
   return detail::lazily([&] {
     const auto at = detail::independent(x);
-    const int calls = detail::statement().tape().calls.count();
+    const int customs = detail::statement().tape().custom_gradients;
     const auto y = detail::traced_value_of(f, at);
     constexpr int rank = detail::rank_v<decltype(y)>;
     static_assert(rank + detail::rank_v<X> <= detail::max_rank, "an expression has at most 8 axes");
     using T = std::common_type_t<detail::value_t<X>, detail::value_t<decltype(y)>>;
-    // A raw kernel has at most a backward rule.
+    // A user's backward rule need not have a transpose.
     const bool by_columns =
-        at.size() <= y.size() && detail::statement().tape().calls.count() == calls;
+        at.size() <= y.size() && detail::statement().tape().custom_gradients == customs;
     matrix<T> lines(by_columns ? at.size() : y.size(), by_columns ? y.size() : at.size());
     loop(lines.rows(), [&](auto i) {
       if (by_columns) {
@@ -240,6 +240,7 @@ auto with_custom_gradient(const F& f, const Backward& backward, const X&... x) {
         (operands.append({node_of(x), node_of(fitted_like("custom_vjp", x, each))}), ...);
       },
       gradients);
+  ++statement().tape().custom_gradients;
   return result(node_like(y, op::custom_gradient{}, operands));
 }
 

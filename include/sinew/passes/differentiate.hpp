@@ -2,6 +2,7 @@
 // then planned like any others. An inner gradient comes first in the graph, so gradients nest.
 #pragma once
 
+#include "sinew/passes/autodiff/chosen_pairs.hpp"
 #include "sinew/passes/autodiff/forward.hpp"
 #include "sinew/passes/simplify.hpp"
 
@@ -11,6 +12,7 @@ inline void write_derivatives(graph_rewrite& pass, const cost_context& costs,
                               const gradient_options& options) {
   builder& nodes = pass.to;
   list<values> results(pass.from.nodes.size());
+  estimator estimates(nodes.nodes, costs.model);
   pass.run([&](int id, const values& x) {
     const node& old = pass.from[id];
     if (old.is(node_kind::pushforward)) {
@@ -30,7 +32,9 @@ inline void write_derivatives(graph_rewrite& pass, const cost_context& costs,
     if (old.is(node_kind::result) && !results[old.operands[0]].empty())
       return cast_to(results[old.operands[0]][old.as<op::result>().operand], old.type);
     // A sum of products has a better derivative than its parts.
-    return simplified(old, x);
+    const value simpler = simplified(old, x);
+    return with_gradient_of_chosen_pairs(simpler ? simpler : add_like(nodes, old, x, old),
+                                         estimates);
   });
 }
 

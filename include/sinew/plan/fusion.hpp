@@ -42,6 +42,7 @@ class fusion {
   /// An inner reduction joins an outer one only if a group can take each row, and rows are many.
   static constexpr std::int64_t max_nested_length = 16384;
   static constexpr std::int64_t min_nested_rows = 256;
+  static constexpr std::int64_t busy_threads = 1 << 16;
 
   /// One evaluation of a node: a stored node, and a path of views and reductions from there.
   struct use {
@@ -298,8 +299,10 @@ class fusion {
     const bool contracts = far_larger(each.size() * length, footprint) &&
                            (2 * each.size() <= footprint || uses[0].under_several_axes ||
                             costs_.store_is_within(id, 0.05));
+    // Down columns, a nested reduction has only one thread for each result.
+    const bool idles = each.size() < busy_threads && costs_.store_is_within(id, 0.25);
     return uses[0].under_reduction &&
-           (length > max_nested_length || each.size() < min_nested_rows || contracts);
+           (length > max_nested_length || each.size() < min_nested_rows || contracts || idles);
   }
 
   /// Nodes of one shape that do not wait for each other share a kernel, and reductions of one

@@ -93,6 +93,22 @@ inline bool keeps_device_busy(const stage& joined) {
   return true;
 }
 
+/// Whether both stages are so large that a launch does not matter, and have no data in common. Each
+/// is then better off with a schedule of its own.
+inline bool are_large_and_unrelated(const stage& first, const stage& second) {
+  constexpr std::int64_t large = 1 << 22;
+  const auto is_large = [](const stage& each) {
+    return nest_analysis(each.work, {}).heaviest().points() >= large;
+  };
+  if (std::ranges::any_of(first.writes, [&](int array) { return second.reads.contains(array); }) ||
+      !is_large(first) || !is_large(second))
+    return false;
+  const terms theirs = loads_under(second.work.roots());
+  return std::ranges::none_of(loads_under(first.work.roots()), [&](term each) {
+    return each->levels != 0 && theirs.contains(each);
+  });
+}
+
 /// `first` and `second` as one phase, if that is right and no slower.
 inline std::optional<stage> merged(const planning& context, const stage& first, stage second) {
   if (first.kind != stage_kind::phase || first.work.on_demand() || second.work.on_demand())
@@ -106,6 +122,7 @@ inline std::optional<stage> merged(const planning& context, const stage& first, 
   for (const in_place_alias& each : first.aliases) {
     if (std::ranges::count(second.aliases, each.from, &in_place_alias::from) != 0) return {};
   }
+  if (are_large_and_unrelated(first, second)) return {};
   follow_scan(first, second);
   if (!forward(first, second.work) || buries_scan(second.work)) return {};
   stage joined = first;

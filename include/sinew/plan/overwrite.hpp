@@ -32,7 +32,7 @@ inline bool in_different_slices(term written, term read) {
   for (int i = 0; i < position.atoms.count(); ++i) {
     const term mine = position.atoms[i];
     const std::int64_t stride = position.coefficients[i].value;
-    if (mine->kind != term_kind::clamp || stride <= 0) continue;
+    if (mine->kind != term_kind::clamp || stride <= 0 || mine->high < 0) continue;
     const auto slice_of = [&](term at) { return modulo(quotient(at, stride), mine->high + 1); };
     const term theirs = slice_of(read);
     if (slice_of(written) != mine || theirs->kind != term_kind::clamp || theirs->high != mine->high)

@@ -34,7 +34,8 @@ class per_element_builder {
       per_element_builder attempt(context, steps);
       if (!attempt.joins(axes)) continue;
       if (context.traits.gpu_schedules)
-        prefetcher(context, max_prefetched, {attempt.element_})(attempt.steps_);
+        prefetcher(context, max_prefetched, guard_place::own_step,
+                   {attempt.element_})(attempt.steps_);
       if (attempt.is_separable()) return attempt.build(live_out_arrays(context, loop));
     }
     return {};

@@ -2,59 +2,12 @@
 #pragma once
 
 #include "sinew/passes/pipeline.hpp"
+#include "sinew/plan/blocks.hpp"
 #include "sinew/plan/loops.hpp"
 #include "sinew/plan/memory.hpp"
 #include "sinew/plan/partition.hpp"
 
 namespace sinew::detail {
-
-/// Lays the arrays that `made` uses in blocks. One that is done with hands its block on.
-inline void assign_blocks(plan& made, const planning& context, const list<int>& inputs) {
-  const auto bytes = [&](int array) {
-    return context.arrays[array].size * bytes_of(context.arrays[array].type);
-  };
-  list<list<int>> used;
-  list<int> last_use = list<int>::filled(context.arrays.count(), -1);
-  for (const plan_step& top : made.steps) {
-    used.push_back({});
-    for_each_plan_step({top}, [&](const plan_step& step) {
-      list<int> arrays = step.arguments;
-      if (step.limit >= 0) arrays.push_back(step.limit);
-      for (const in_place_alias& each : step.swaps) arrays.append({each.array, each.from});
-      for (const parameter& each : step.kernel.parameters) {
-        if (each.from == parameter::source::array) arrays.push_back(static_cast<int>(each.value));
-      }
-      for (const int array : arrays)
-        last_use[used.back()[used.back().include(context.buffer_of(array))]] = used.count() - 1;
-    });
-  }
-  used.push_back({});
-  for (const int array : made.outputs) used.back().push_back(context.buffer_of(array));
-  for (const int array : used.back()) last_use[array] = used.count();
-  made.block_of = list<int>::filled(context.arrays.count(), -1);
-  list<int> busy_until;
-  const auto add_block = [&](int array, int until) {
-    made.block_of[array] = made.block_bytes.count();
-    made.block_bytes.push_back(bytes(array));
-    busy_until.push_back(until);
-  };
-  for (const int array : inputs) add_block(array, INT_MAX);
-  for (const int array : {made.arrivals, made.report}) {
-    if (array >= 0) add_block(array, INT_MAX);
-  }
-  for (int at = 0; at < used.count(); ++at) {
-    for (const int array : used[at]) {
-      for (int block = 0; block < busy_until.count() && made.block_of[array] < 0; ++block) {
-        if (busy_until[block] >= at || made.block_bytes[block] != bytes(array)) continue;
-        made.block_of[array] = block;
-        busy_until[block] = last_use[array];
-      }
-      if (made.block_of[array] < 0) add_block(array, last_use[array]);
-    }
-  }
-  for (int array = 0; array < made.block_of.count(); ++array)
-    made.block_of[array] = made.block_of[context.buffer_of(array)];
-}
 
 inline void number_kernels(list<plan_step>& steps, int& count) {
   for (plan_step& step : steps) {
@@ -106,7 +59,7 @@ inline plan make_plan(const graph& recorded, const device_traits& traits,
     made.inputs = inputs.count();
     made.arrivals = context.arrivals;
     number_kernels(made.steps, made.kernels);
-    assign_blocks(made, context, inputs);
+    block_assignment(made, context)(inputs);
     return made;
   }
   throw device_error(

@@ -7,12 +7,16 @@
 
 namespace sinew::detail {
 
+/// Where a load's test of its bounds goes. In its own step it need not wait for the load, but then
+/// it lies on that step's critical path, which slows a short step by a sixth.
+enum class guard_place : std::uint8_t { early, own_step };
+
 class prefetcher {
  public:
   /// A load is fetched early if it has at most `max_elements` for each point of `grid`, whose axes
   /// enclose all steps.
-  prefetcher(planning& context, std::int64_t max_elements, terms grid = {})
-      : context_(context), max_elements_(max_elements), grid_(std::move(grid)) {}
+  prefetcher(planning& context, std::int64_t max_elements, guard_place place, terms grid = {})
+      : context_(context), max_elements_(max_elements), place_(place), grid_(std::move(grid)) {}
 
   void operator()(kernel_steps& steps) const {  // NOLINT(misc-no-recursion)
     for (int at = steps.count() - 1; at >= 0; --at) {
@@ -34,11 +38,11 @@ class prefetcher {
     const term always = truth(context_.pool, true);
     rewriter rule([&](term each, rewriter& inner) {
       terms axes;
-      // A guard that loads nothing stays in its own step, where it need not wait for the load.
-      const bool guarded = each->kind == term_kind::apply && each->op == operation::select &&
-                           !loads_under({each->operands[0]}).empty() &&
-                           each->operands[1]->kind == term_kind::load &&
-                           each->operands[2]->kind == term_kind::constant;
+      const bool guarded =
+          each->kind == term_kind::apply && each->op == operation::select &&
+          (place_ == guard_place::early || !loads_under({each->operands[0]}).empty()) &&
+          each->operands[1]->kind == term_kind::load &&
+          each->operands[2]->kind == term_kind::constant;
       if ((each->kind != term_kind::load && !guarded) ||
           !depends_only_on_step(each, loop.counter, written, axes))
         return term();
@@ -87,6 +91,7 @@ class prefetcher {
 
   planning& context_;
   std::int64_t max_elements_;
+  guard_place place_;
   terms grid_;
 };
 

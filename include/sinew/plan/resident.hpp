@@ -73,7 +73,8 @@ class resident_builder {
   }
 
   void prefetch(std::int64_t max_elements) {
-    prefetcher(context_, max_elements)(steps_);
+    prefetcher(context_, max_elements,
+               is_spread_ ? guard_place::own_step : guard_place::early)(steps_);
     fix_strides(steps_);
   }
 

@@ -86,7 +86,7 @@ inline constexpr int max_staged_bytes = 24 << 10;
 /// to pay for storing its state.
 inline constexpr int tile_waves = 32;
 inline constexpr std::int64_t min_part_iterations = 256;
-inline constexpr std::int64_t max_state_bytes = 64 << 20;
+inline constexpr std::int64_t max_state_bytes = 32 << 20;
 /// Each part of a top-k starts with an empty list, which nearly every element enters, so it gets
 /// few parts.
 inline constexpr int top_k_waves = 4;

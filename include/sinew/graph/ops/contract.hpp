@@ -48,12 +48,6 @@ struct contract {
     return extents;
   }
 
- private:
-  [[nodiscard]] dims labels_of(int side) const {
-    const axis_list all = side == 0 ? left : right;
-    return {all.begin(), all.end()};
-  }
-
   /// The sum of the broadcast products, which the planner tiles.
   [[nodiscard]] value by_tiles(const values& x) const {
     builder& nodes = *x[0].owner;
@@ -61,6 +55,12 @@ struct contract {
     const value a = nodes.add(permute{left}, {x[0]}, all);
     const value b = nodes.add(permute{right}, {x[1]}, all);
     return detail::summed(a * b, {summed.begin(), summed.end()}, products);
+  }
+
+ private:
+  [[nodiscard]] dims labels_of(int side) const {
+    const axis_list all = side == 0 ? left : right;
+    return {all.begin(), all.end()};
   }
 
   /// The call for a product of two stored matrices, or nothing for any other contraction.

@@ -10,8 +10,10 @@ namespace op {
 
 /// The number of a loop's present step. On a tape, it opens the loop.
 struct counter {
-  SINEW_OP(counter, source, pinned, conditional)
+  SINEW_OP(counter, source, pinned, conditional, max_steps)
   bool conditional = false;  ///< The loop is a `when`.
+  /// The host's bound on the steps, if the loop may be differentiated. No other plan depends on it.
+  std::int64_t max_steps = -1;
 
   static signature infer(const values& /*x*/, const signature& /*given*/) {
     return {element_type::i64};
@@ -46,10 +48,8 @@ struct stop {
 /// After passes/bufferize.hpp, a condition is a `stop` or a constant, and a count that the device
 /// decides is a `copy`: the loop's limit.
 struct loop {
-  SINEW_OP(loop, call, pinned, count_slot, max_steps)
+  SINEW_OP(loop, call, pinned, count_slot)
   int count_slot = -1;  ///< The number that bounds the steps, if the host knows one.
-  /// Its value, for a loop that may be differentiated. Other plans do not depend on it.
-  std::int64_t max_steps = -1;
 
   enum operand : std::uint8_t { count_at, counter_at, condition_at, first_variable_at };
 
@@ -109,9 +109,9 @@ inline value result_of(value call, int operand) {
 class loop_builder {
  public:
   explicit loop_builder(value count, bool conditional = false, std::int64_t max_steps = -1)
-      : nodes_(*count.owner), max_steps_(max_steps) {
+      : nodes_(*count.owner) {
     nodes_.open_scope(conditional);
-    operands_ = {count, nodes_.add(op::counter{conditional}), {}};
+    operands_ = {count, nodes_.add(op::counter{conditional, max_steps}), {}};
   }
 
   [[nodiscard]] value counter() const { return operands_[op::loop::counter_at]; }
@@ -129,7 +129,7 @@ class loop_builder {
     nodes_.close_scope();
     operands_[op::loop::condition_at] =
         condition ? condition : integer_constant(nodes_, element_type::boolean, 1);
-    return loop_ = nodes_.add(op::loop{.max_steps = max_steps_}, operands_);
+    return loop_ = nodes_.add(op::loop{}, operands_);
   }
 
   /// The value of `variable` once the loop has ended.
@@ -143,7 +143,6 @@ class loop_builder {
   }
 
   builder& nodes_;
-  std::int64_t max_steps_;
   values operands_;
   value loop_;
 };

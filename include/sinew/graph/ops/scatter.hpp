@@ -141,9 +141,9 @@ class row_scatter {
   }
 
   /// Integers are added by atomics, since their order does not matter.
-  [[nodiscard]] value integer_sums(value table, value terms) const {
+  [[nodiscard]] value integer_sums(value table, value terms, value condition = {}) const {
     const std::int64_t rows = table.extent(0), width = table.extent(1), copies = copies_of(table);
-    if (copies == 1) return into_rows(table, index_, terms, write_mode::add);
+    if (copies == 1) return into_rows(table, index_, terms, write_mode::add, condition);
     // Each core of a CPU, or each group of a GPU, keeps to one copy for a run of rows.
     const auto run =
         static_cast<std::uint64_t>(traits_.is_cpu ? index_.size() / copies : 255 / width);
@@ -153,7 +153,7 @@ class row_scatter {
     const value spread =
         selected(is_inside(table), copy * known(rows) + index_, constant_like(index_, -1));
     const value zeros = broadcast_to(constant_like(table, 0), {copies * rows, width});
-    const value sums = into_rows(zeros, spread, terms, write_mode::add);
+    const value sums = into_rows(zeros, spread, terms, write_mode::add, condition);
     return table + summed(reshaped(sums, {copies, rows, width}), {0});
   }
 
@@ -172,18 +172,22 @@ class row_scatter {
     const value exponents = selected(mapped(operation::isfinite, {terms}),
                                      cast_to(mapped(operation::logb, {terms}), element_type::i32),
                                      constant_like(room, not_finite));
-    top = into_rows(top, index_, exponents, write_mode::maximum);
+    // Padding sends many zeros to one place, and a GPU's atomics there would wait for each other.
+    const value counts = traits_.gpu_schedules ? negation(equal(terms, 0)) : value();
+    top = into_rows(top, index_, exponents, write_mode::maximum, counts);
 
     // Where a term is not finite, the integer counts those that are not below or not above all.
     const value scaled = times_power_of_two(terms, room - rows_at(top, index_));
     const value rounded = mapped(operation::rint, {scaled});
     const value signs = selected(terms < infinity, zero, constant_like(zero, 1)) +
                         selected(minus_infinity < terms, zero, constant_like(zero, falling));
-    const value whole = integer_sums(zeros, selected(equal(rows_at(top, index_), not_finite), signs,
-                                                     cast_to(rounded, element_type::i64)));
+    const value whole = integer_sums(zeros,
+                                     selected(equal(rows_at(top, index_), not_finite), signs,
+                                              cast_to(rounded, element_type::i64)),
+                                     counts);
     value total = cast_to(whole, terms.type());
     if (terms.type() == element_type::f64) {
-      const value rest = integer_sums(zeros, times_power_of_two(scaled - rounded, room));
+      const value rest = integer_sums(zeros, times_power_of_two(scaled - rounded, room), counts);
       total =
           total + times_power_of_two(cast_to(rest, terms.type()), constant_like(room, 0) - room);
     }
@@ -196,9 +200,11 @@ class row_scatter {
   }
 
   /// Writes to the array under a reshape, since the reshape itself would first be copied.
-  [[nodiscard]] value into_rows(value table, value index, value terms, write_mode mode) const {
-    return reshaped(written(under_reshape(table), rows_at(whole_of(table), index), terms, mode),
-                    table.shape());
+  [[nodiscard]] value into_rows(value table, value index, value terms, write_mode mode,
+                                value condition = {}) const {
+    values x{under_reshape(table), rows_at(whole_of(table), index), terms};
+    if (condition) x.push_back(condition);
+    return reshaped(nodes_.add(op::write{mode}, x), table.shape());
   }
 
   static value times_power_of_two(value x, value exponent) {

@@ -55,15 +55,16 @@ struct traced_function {
   }
 
  private:
-  /// The function's own formula has a share only of what it captures.
   static void apply_custom_rule(backward_step& at) {
     using custom = op::custom_gradient;
     const value stand_in = at.x[custom::cotangent_at];
-    for (const int i : at.wanted) {
-      at.pass(i, i == custom::value_at
-                     ? at.given
-                     : substituted(at.x[i + 1], stand_in, cast_to(at.given, stand_in.type())));
+    if (at.wants(custom::value_at)) {
+      throw error(
+          "a function of custom_vjp has no derivative in a value that it captures. Pass that value "
+          "as an argument.");
     }
+    for (const int i : at.wanted)
+      at.pass(i, substituted(at.x[i + 1], stand_in, cast_to(at.given, stand_in.type())));
   }
 };
 

@@ -21,13 +21,20 @@ struct loop_parts {
         condition(node.operand(op::loop::condition_at)),
         body(counter.data().scope),
         conditional(counter.data().as<op::counter>().conditional),
-        max_steps(conditional ? 1 : node.data().as<op::loop>().max_steps) {
+        max_steps(conditional ? 1 : bound_of(counter)) {
+    if (max_steps < 0) max_steps = bound_of(count);
     for (int i = op::loop::first_variable_at; i < node.data().operands.count(); i += 2) {
       variables.push_back(node.operand(i));
       nexts.push_back(node.operand(i + 1));
     }
   }
 
+  /// A counter stays below its loop's bound, so it bounds an inner loop too. Otherwise gives -1.
+  static std::int64_t bound_of(value x) {
+    return x.is(node_kind::counter) ? x.data().as<op::counter>().max_steps : -1;
+  }
+
+  [[nodiscard]] bool may_take_no_step() const { return bound_of(counter) <= 0; }
   [[nodiscard]] bool may_stop() const {
     return !condition.is(node_kind::constant) || condition.data().as<op::constant>().word == 0;
   }

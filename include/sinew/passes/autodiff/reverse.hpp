@@ -144,7 +144,7 @@ class reverse_mode {
         found.holes = gaps::masked;
       reached.append(f_.is_active.sources_of(id));
     }
-    if (loop.conditional) found.holes = gaps::masked;
+    if (loop.may_take_no_step()) found.holes = gaps::masked;
     return found;
   }
 

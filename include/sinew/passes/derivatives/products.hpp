@@ -61,28 +61,47 @@ inline value correlation_over_batch(op::conv how, value images, value outputs, c
   return cropped(with_axis_moved(sums, 1, 0), shape);
 }
 
+/// The transpose of a convolution in its images, which have this `shape`.
+inline value onto_images(op::conv how, value given, value weights, const dims& shape) {
+  how.transposed = !how.transposed;
+  how.output_padding = {};
+  for (int axis = 2; how.transposed && axis < weights.rank(); ++axis) {
+    const auto a = static_cast<std::size_t>(axis - 2);
+    how.output_padding.at(a) =
+        shape[axis] - how.output_extent(a, given.extent(axis), weights.extent(axis));
+  }
+  return cropped(given.owner->add(how, {given, weights}), shape);
+}
+
+/// `images` without the NaNs and infinities that only the zeros of `given` have in their windows.
+inline value unless_masked(op::conv how, value images, value given, const dims& of_weights) {
+  const value is_used = reduced(reducer_kind::maximum, {negation(equal(given, 0))}, {1});
+  const value taps = broadcast_to(constant_like(given, 1), spliced(of_weights, 0, 2, {1, 1}));
+  how.groups = 1;
+  const value uses = onto_images(how, with_unit_axis(cast_to(is_used, given.type()), 1), taps,
+                                 with_extent(images.shape(), 1, 1));
+  return only_where(either(negation(equal(uses, 0)), mapped(operation::isfinite, {images})),
+                    images);
+}
+
 inline void pull_back(const op::conv& how, backward_step& at) {
-  const value weights = at.x[1];
+  value weights = at.x[1];
   const bool has_batch = at.x[0].rank() == weights.rank();
   value images = has_batch ? at.x[0] : with_unit_axis(at.x[0], 0);
   const value given = has_batch ? at.given : with_unit_axis(at.given, 0);
-  if (at.wants(0)) {
-    op::conv back = how;
-    back.transposed = !how.transposed;
-    back.output_padding = {};
-    for (int axis = 2; back.transposed && axis < weights.rank(); ++axis) {
-      const auto a = static_cast<std::size_t>(axis - 2);
-      back.output_padding.at(a) =
-          images.extent(axis) - back.output_extent(a, given.extent(axis), weights.extent(axis));
-    }
-    at.pass(0, reshaped(cropped(at.nodes().add(back, {given, weights}), images.shape()),
-                        at.x[0].shape()));
+  if (at.holes == gaps::masked) {
+    images = unless_masked(how, images, given, weights.shape());
+    // Only without groups does each output channel of a transposed one have a column of weights.
+    const int channels = !how.transposed ? 0 : how.groups == 1 ? 1 : -1;
+    weights =
+        unless_masked(weights, given, with_extent(dims::filled(given.rank(), -1), 1, channels));
   }
-  if (!at.wants(1)) return;
-  if (at.holes == gaps::masked)
-    images = unless_masked(images, given, with_extent(dims::filled(given.rank(), -1), 0, 0));
-  at.pass(1, how.transposed ? correlation_over_batch(how, given, images, weights.shape())
-                            : correlation_over_batch(how, images, given, weights.shape()));
+  if (at.wants(0))
+    at.pass(0, reshaped(onto_images(how, given, weights, images.shape()), at.x[0].shape()));
+  if (at.wants(1)) {
+    at.pass(1, how.transposed ? correlation_over_batch(how, given, images, weights.shape())
+                              : correlation_over_batch(how, images, given, weights.shape()));
+  }
 }
 
 /// The weights are computed again from each row's total, so none is stored. `top` only keeps them
@@ -97,19 +116,26 @@ inline void pull_back(op::softmax_mean how, backward_step& at) {
   };
   const value scores = at.x[0], top = for_each_row(softmax_part::top);
   const value below = selected(equal(scores, top), constant_like(top, 0), scores - top);
-  const value weights = mapped(operation::exp, {below - for_each_row(softmax_part::excess)});
+  value weights = mapped(operation::exp, {below - for_each_row(softmax_part::excess)});
   const int last = weights.rank() - 1;
+  const bool is_vector = part == softmax_part::excess || at.x[1].rank() == 1;
+  const auto as_columns = [&](value x) { return is_vector ? with_unit_axis(x, x.rank()) : x; };
+  const value given = as_columns(at.given);
+  if (at.holes != gaps::none) {
+    const value is_used = reduced(reducer_kind::maximum, {negation(equal(given, 0))}, {last});
+    const value is_sound = mapped(
+        operation::isfinite, {top + with_unit_axis(summed(as_columns(at.result), {last}), last)});
+    weights = only_where(either(with_unit_axis(is_used, last), is_sound), weights);
+  }
   const auto pass_to_scores = [&](value slopes) {
     at.pass(0, summed_to(mapped(operation::scale, {weights, slopes}), scores.shape()),
             gaps::unused);
   };
   if (part == softmax_part::excess) {
-    if (at.wants(0)) pass_to_scores(with_unit_axis(at.given, last));
+    if (at.wants(0)) pass_to_scores(given);
     return;
   }
-  const bool is_vector = at.x[1].rank() == 1;
-  const auto as_columns = [&](value x) { return is_vector ? with_unit_axis(x, x.rank()) : x; };
-  const value given = as_columns(at.given), columns = as_columns(at.x[1]);
+  const value columns = as_columns(at.x[1]);
   if (at.wants(0)) {
     const value across = with_axis_moved(columns, columns.rank() - 1, columns.rank() - 2);
     const value mean = with_unit_axis(summed(given * as_columns(at.result), {last}), last);

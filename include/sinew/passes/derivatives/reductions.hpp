@@ -120,13 +120,14 @@ inline void pull_back(const op::reduce& how, backward_step& at) {
   const value given = reshaped(at.given, kept), y = reshaped(at.result, kept);
   if (how.reducer == sum) return at.pass(0, given);
   if (how.reducer == norm)
-    return at.pass(0, at.times(given, x / selected(equal(y, 0), constant_like(y, 1), y)));
+    return at.pass(0, at.times(at.over(given, selected(equal(y, 0), constant_like(y, 1), y)), x));
   if (how.reducer == logsumexp) {
     // A weight of 0 is a gap, since its score may be the logarithm of 0.
     return at.pass(0, at.times(given, mapped(operation::exp, {x - y})), gaps::unused);
   }
-  if (how.reducer != first_minimum && how.reducer != first_maximum)
-    return pull_back_as_scan(how, at);
+  if (how.reducer == product || how.reducer == custom) return pull_back_as_scan(how, at);
+  require(how.reducer == first_minimum || how.reducer == first_maximum, "reduce",
+          "only later passes make this reducer, so it has no derivative", at.x);
   dims along = dims::filled(x.rank(), 1);
   for (const std::int64_t axis : how.axes) along[axis] = x.extent(static_cast<int>(axis));
   const value first = at.nodes().add(op::component{true}, {at.nodes().add(how, at.x)});
