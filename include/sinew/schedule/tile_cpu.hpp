@@ -138,12 +138,14 @@ class cpu_tiler {
     });
   }
 
-  /// Returns those of them that are not contiguous along it.
+  /// Returns those of them that are not contiguous along it. What is loaded before the loop may lie
+  /// anywhere.
   [[nodiscard]] terms scattered(term along) const {
     terms found = vector_operands(along);
     found.erase_if([&](term each) {
       return std::ranges::all_of(loads_under({each}), [&](term load) {
-        return !varies_with(load, along) || linear(load->operands[0]).coefficient_of(along) == 1;
+        return !varies_with(load, along) || !shape_.loads.contains(load) ||
+               linear(load->operands[0]).coefficient_of(along) == 1;
       });
     });
     return found;
