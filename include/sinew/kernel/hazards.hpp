@@ -37,17 +37,20 @@ inline std::int64_t count_iterations(const list<instruction>& body) {
 }
 
 /// Whether some barrier is control-dependent on a condition. `guarded` says that all of `body` is.
-/// A loop with a loaded bound, such as a `when`, counts as a condition.
-inline bool has_branched_barrier(const list<instruction>& body, bool guarded = false) {
+/// A loop with a loaded bound, such as a `when`, counts as a condition, and so does a loop of steps
+/// that lies `in_loop`.
+inline bool has_branched_barrier(const list<instruction>& body, bool guarded = false,
+                                 bool in_loop = false) {
   const auto is_load = [](term each) { return each->kind == term_kind::load; };
   for (const instruction& each : body) {
     using enum instruction_kind;
     if (each.kind == barrier && guarded) return true;
     guarded |= each.kind == break_unless || each.kind == return_unless;
+    const bool steps = each.kind == loop && each.operands[0]->type == element_type::i64;
     const bool branches =
-        each.kind == branch ||
+        each.kind == branch || (steps && in_loop) ||
         (each.kind == loop && std::ranges::any_of(all_under(each.operands), is_load));
-    if (has_branched_barrier(each.body, guarded || branches)) return true;
+    if (has_branched_barrier(each.body, guarded || branches, in_loop || steps)) return true;
   }
   return false;
 }
