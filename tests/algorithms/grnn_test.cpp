@@ -1,6 +1,7 @@
 #include "sinew/algorithms/grnn.hpp"
 
 #include <complex>
+#include <stdexcept>
 #include <vector>
 
 #include "algorithms/plain_data.hpp"
@@ -47,6 +48,37 @@ struct regression {
   double plain_error(double sigma) const {
     const std::vector<double> found = plain(x, sigma, true);
     return std::sqrt(squared_gap(found.data(), plain_rows(y)[0], found.size()) / sample_count);
+  }
+};
+
+// The outputs depend on the first two of four features. The last is constant.
+struct two_of_four {
+  matrix<float> x, y;
+
+  explicit two_of_four(std::int64_t count = sample_count) {
+    const plain_rows at(drawn_rows(1, count, 4)), noise(drawn_rows(2, count, 2));
+    x = matrix<float>(count, 4).fill(
+        [&](std::size_t i, std::size_t j) { return j < 3 ? at[i][j] : 7; });
+    y = matrix<float>(count, 2).fill([&](std::size_t i, std::size_t p) {
+      return (p == 0 ? std::sin(9 * at[i][0]) : at[i][1]) + 0.3 * noise[i][p];
+    });
+  }
+
+  // A sigma for each feature is a sigma of 1 on rows that are divided by them.
+  std::vector<double> plain(const matrix<float>& queries, const std::vector<double>& sigmas,
+                            bool leave_out = false) const {
+    const auto divided = [&](plain_rows rows) {
+      for (std::size_t e = 0; e < rows.values.size(); ++e) rows.values[e] /= sigmas[e % 4];
+      return rows;
+    };
+    return plain_grnn(divided(plain_rows(x)), plain_rows(y), divided(plain_rows(queries)), 1,
+                      leave_out);
+  }
+
+  double plain_error(const std::vector<double>& sigmas) const {
+    const std::vector<double> found = plain(x, sigmas, true);
+    return std::sqrt(squared_gap(found.data(), plain_rows(y)[0], found.size()) /
+                     static_cast<double>(x.rows()));
   }
 };
 
@@ -122,6 +154,72 @@ TEST_CASE("The GRNN chooses the sigma of least leave-one-out error", "[grnn]") {
   const grnn sampled(data.x, data.y, {.scale = 0.2, .probes = sample_count - 1});
   CHECK(sampled.sigma() == Approx(0.2 / std::log(sample_count)));
   CHECK(sampled.leave_one_out_error(network.sigma()) == Approx(least).epsilon(0.1));
+}
+
+TEST_CASE("A sigma for each feature is a minimum of the plain leave-one-out error",
+          "[grnn][per_feature]") {
+  needs_suitable_schedule();
+  const two_of_four data;
+  const grnn network(data.x, data.y, {.per_feature = true});
+  const std::vector<double>& sigmas = network.sigmas();
+  const double least = data.plain_error(sigmas);
+  CHECK(network.leave_one_out_error() == Approx(least).epsilon(1e-4));
+  CHECK(least < 0.7 * data.plain_error(std::vector(4, network.sigma())));
+  for (const std::size_t j : {0U, 1U}) {
+    for (const double factor : {0.97, 1.03}) {
+      std::vector<double> other = sigmas;
+      other[j] *= factor;
+      CHECK(least < data.plain_error(other));
+    }
+  }
+  CHECK(std::min(sigmas[2], sigmas[3]) > 4 * std::max(sigmas[0], sigmas[1]));
+  CHECK(network.scrambled_error(0) > 4 * least);
+  CHECK(network.scrambled_error(1) > 2 * least);
+  CHECK(network.scrambled_error(2) == Approx(least).epsilon(0.03));
+  CHECK(network.scrambled_error(3) == network.leave_one_out_error());
+  CHECK_THROWS_WITH(network.scrambled_error(4), ContainsSubstring("no feature 4"));
+
+  // One query is far along a feature that matters, and one along the constant.
+  matrix<float> queries = drawn_rows(3, sample_count, 4);
+  queries(0, 0) = 1000;
+  queries(1, 3) = 1e6;
+  CHECK(worst_gap(to_vector(network.predict(queries)), data.plain(queries, sigmas)) < 1e-4);
+  CHECK(grnn(data.x, data.y, {.per_feature = true}).sigmas() == sigmas);
+
+  const auto streamed = [](const matrix<float>& m) {
+    return row_blocks(m.cols(), to_vector(m), {}, 151);
+  };
+  const grnn blocks(streamed(data.x), streamed(data.y),
+                    {.sigma = network.sigma(), .per_feature = true});
+  CHECK(data.plain_error(blocks.sigmas()) == Approx(least).epsilon(1e-4));
+}
+
+TEST_CASE("A sigma for each feature is never worse than its start", "[grnn][per_feature]") {
+  needs_suitable_schedule();
+  const two_of_four data;
+  for (const double start : {1e-200, 0.01, 1e200}) {
+    const grnn network(data.x, data.y, {.sigma = start, .per_feature = true});
+    CHECK(network.leave_one_out_error() <= network.leave_one_out_error(start));
+  }
+  // Ten probes are fitted at the cost of the other samples, whose targets are noise.
+  const grnn few(data.x, drawn_rows(5, sample_count, 2),
+                 {.sigma = 9, .probes = 10, .per_feature = true});
+  CHECK(few.sigmas() == std::vector(4, 9.0));
+  const grnn alike(matrix<float>(sample_count, 4), data.y, {.sigma = 2, .per_feature = true});
+  CHECK(alike.sigmas() == std::vector(4, 2.0));
+}
+
+TEST_CASE("The fit for each feature stores no matrix of pairs", "[grnn][per_feature]") {
+  needs_suitable_schedule();
+  constexpr std::int64_t count = 8192, probes = 2048;
+  const two_of_four data(count);
+  profiler::reset_peak();
+  const std::int64_t before = profiler::peak_bytes();
+  // The first step has shown what all of them take.
+  const auto stop = [](double /*error*/) { throw std::range_error("enough"); };
+  CHECK_THROWS_AS(grnn(data.x, data.y, {.sigma = 0.1, .per_feature = true}, {}, stop),
+                  std::range_error);
+  CHECK(profiler::peak_bytes() - before < count * probes);
 }
 
 TEST_CASE("The GRNN refuses bad options and shapes", "[grnn]") {

@@ -52,6 +52,12 @@ TEST_CASE("The manual's learners give back what they were taught", "[manual]") {
     matrix<float> y = network.predict(queries);
     fmt::print("{} {}\n", network.sigma(), rmse(y, truth));
     CHECK(rmse(y, truth) < 1e-3);
+
+    const grnn fitted(samples, targets, {.per_feature = true});
+    const std::vector<double>& sigmas = fitted.sigmas();  // one for each column
+    const double importance = fitted.scrambled_error(0) - fitted.leave_one_out_error();
+    CHECK(sigmas.size() == 3);
+    CHECK(importance >= 0);
   }
   SECTION("perceptron") {
     const matrix<float> patterns{{1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};

@@ -13,7 +13,9 @@
 #include <utility>
 #include <vector>
 
+#include "sinew/algorithms/grnn/bandwidth.hpp"
 #include "sinew/algorithms/grnn/far_queries.hpp"
+#include "sinew/algorithms/grnn/per_feature.hpp"
 #include "sinew/algorithms/grnn/samples.hpp"
 #include "sinew/row_blocks.hpp"
 #include "sinew/running.hpp"
@@ -29,6 +31,8 @@ struct grnn_options {
   /// Of more samples than this, `leave_one_out_error` leaves out this many, drawn by `seed`.
   std::int64_t probes = 2048;
   std::uint64_t seed = 0;
+  /// From that one sigma, fits a sigma for each feature.
+  bool per_feature = false;
 };
 
 /// The root of the mean, over the rows, of the squared error summed over the columns.
@@ -44,17 +48,21 @@ class grnn {
  public:
   /// Is told each sigma that the search tries, and its leave-one-out error.
   using trial_observer = std::function<void(double sigma, double error)>;
+  /// Is told the leave-one-out error at each step of the fit for each feature.
+  using step_observer = std::function<void(double error)>;
 
   /// The search halves sigma this often, from twice the samples' reach: down to float's precision.
   static constexpr int halvings = 22;
   /// It then halves the exponent of its step this often, which leaves sigma within 4%.
   static constexpr int refinements = 4;
   static constexpr int trials = halvings + 1 + 2 * refinements;
+  /// The fit for each feature takes this many steps: enough to cross a sigma's range, and settle.
+  static constexpr int fitting_steps = 50;
 
   /// A sample a row, in both: matrices, or rows that ranks share or that pass through the device in
   /// blocks. Every rank then makes the same calls, with the same queries.
   grnn(row_blocks samples, row_blocks targets, const grnn_options& options = {},
-       const trial_observer& observe = {})
+       const trial_observer& observe = {}, const step_observer& observe_step = {})
       : options_(checked(options)),
         samples_(std::move(samples), std::move(targets)),
         most_queries_(samples_.fitting_queries()) {
@@ -63,9 +71,16 @@ class grnn {
     sigma_ = options.sigma   ? *options.sigma
              : options.scale ? *options.scale / ln_n
                              : search(observe);
+    sigmas_.assign(static_cast<std::size_t>(inputs().cols()), sigma_);
+    if (options.per_feature) fit_each_feature(observe_step);
+    width_ = bandwidth::of(sigmas_);
   }
 
+  /// The one sigma for all features, which `per_feature` starts from.
   [[nodiscard]] double sigma() const { return sigma_; }
+
+  /// The sigma that each feature has in the estimates.
+  [[nodiscard]] const std::vector<double>& sigmas() const { return sigmas_; }
 
   /// The device of every rank has room for this many queries at once.
   [[nodiscard]] std::int64_t most_queries() const { return most_queries_; }
@@ -77,54 +92,120 @@ class grnn {
           fmt::format("grnn::predict: the samples have {} features, and the queries {}.",
                       inputs().cols(), queries.cols()));
     }
-    return estimate(queries, std::nullopt, sigma_);
+    return estimate(queries, std::nullopt, width_);
   }
 
   /// The estimate at each of the `chosen` samples, from all the others.
   [[nodiscard]] matrix<float> leave_one_out(const vector<std::int32_t>& chosen) const {
-    return estimate(inputs()[chosen], chosen, sigma_);
+    return estimate(inputs()[chosen], chosen, width_);
   }
 
   [[nodiscard]] matrix<float> leave_one_out() const {
     return leave_one_out(iota<std::int32_t>(inputs().rows()));
   }
 
-  /// The RMSE that `leave_one_out` would have with this sigma, at the probes.
+  /// The RMSE of `leave_one_out` at the probes.
+  [[nodiscard]] double leave_one_out_error() const { return error_of(width_, options_.probes); }
+
+  /// The same if every feature had this sigma.
   [[nodiscard]] double leave_one_out_error(double sigma) const {
     check_width("sigma", sigma);
-    const std::int64_t n = inputs().rows(), count = std::min(n, options_.probes);
-    const std::int64_t batches = (count - 1) / most_queries_ + 1;
-    const expr<std::int64_t, 1> drawn = integers(options_.seed, 0, n, count), all = iota(n);
-    double squares = 0;
-    for (std::int64_t b = 0; b < batches; ++b) {
-      const row_range part = even_part(count, b, batches);
-      const vector<std::int32_t> probes = slice(count < n ? drawn : all, part.begin, part.end);
-      squares +=
-          std::pow(rmse(estimate(inputs()[probes], probes, sigma), samples_.targets()[probes]), 2) *
-          static_cast<double>(part.size());
+    return error_of({sigma}, options_.probes);
+  }
+
+  /// The same if each probe had a random sample's value of `feature`. The more that this is above
+  /// `leave_one_out_error()`, the more the feature matters.
+  [[nodiscard]] double scrambled_error(std::int64_t feature) const {
+    if (feature < 0 || feature >= inputs().cols()) {
+      throw error(fmt::format("grnn::scrambled_error: there is no feature {} among {}.", feature,
+                              inputs().cols()));
     }
-    return samples_.ranks().broadcast(
-        std::vector{std::sqrt(squares / static_cast<double>(count))})[0];
+    return error_of(width_, options_.probes, feature);
   }
 
  private:
+  using bandwidth = detail::grnn_bandwidth;
+
+  /// Fitted sigmas are checked at this many times the probes, which costs less than the fit did.
+  static constexpr std::int64_t checking_factor = 32;
+
   /// A narrower octave must lower the error by this share. On a grid the error is flat below the
   /// spacing, where rounding would otherwise choose a sigma that blends nothing.
   static constexpr double octave_gain = 0.01;
 
-  /// y(q) = sum_i w_i y_i / sum_i w_i, where w_i = exp(-|q - x_i|^2 / (2 sigma^2)).
+  /// y(q) = sum_i w_i y_i / sum_i w_i, where w_i = exp(-sum_j (q_j - x_ij)^2 / (2 sigma_j^2)).
   [[nodiscard]] matrix<float> estimate(const matrix<float>& queries,
-                                       const detail::omissions& omitted, double sigma) const {
-    if (omitted && inputs().rows() < 2) throw error("grnn: leaving one out takes two samples.");
-    // 0 or infinity would give NaN, with a sample that is left out or that is the query itself.
-    const double spread = std::clamp(2 * sigma * sigma, 1e-37, 1e37);
-    const auto squared = [&](const matrix<float>& x) { return sqdist(queries, x); };
-    const auto log_weight = [&](const expr<float, 2>& d) {
-      return with_math({.fast = true}, [&] { return -d / spread; });
-    };
-    matrix<float> y = samples_.mean_of_targets(queries.rows(), omitted, squared, log_weight);
-    detail::mend_far_queries(y, samples_, queries, omitted, log_weight);
+                                       const detail::omissions& omitted,
+                                       const bandwidth& width) const {
+    if (omitted) require_two_samples();
+    const auto squared = [&](const matrix<float>& x) { return width.squared(queries, x); };
+    matrix<float> y = samples_.mean_of_targets(queries.rows(), omitted, squared, width);
+    detail::mend_far_queries(y, samples_, queries, omitted, width);
     return y;
+  }
+
+  /// The leave-one-out RMSE at up to `most` probes.
+  [[nodiscard]] double error_of(const bandwidth& width, std::int64_t most,
+                                std::optional<std::int64_t> scrambled = {}) const {
+    double squares = 0;
+    for_each_batch(most, [&](const vector<std::int32_t>& probes) {
+      matrix<float> queries = inputs()[probes];
+      if (scrambled)
+        queries = where(iota(queries.cols()) == *scrambled, inputs()[partners_of(probes)], queries);
+      squares += std::pow(rmse(estimate(queries, probes, width), samples_.targets()[probes]), 2) *
+                 static_cast<double>(probes.size());
+    });
+    return samples_.ranks().broadcast(std::vector{root_mean(squares, most)})[0];
+  }
+
+  void fit_each_feature(const step_observer& observe) {
+    require_two_samples();
+    const communicator& ranks = samples_.ranks();
+    const auto measure = [&](const bandwidth& width) {
+      detail::error_and_slopes own{.slopes = vector<float>(inputs().cols())};
+      for_each_batch(options_.probes, [&](const vector<std::int32_t>& probes) {
+        detail::add_error_and_slopes(own, samples_, width, probes);
+      });
+      // Ranks on different devices may round differently, and must still step alike.
+      const double squares = ranks.broadcast(std::vector{own.squared_error})[0];
+      if (observe) observe(root_mean(squares, options_.probes));
+      return detail::error_and_slopes{squares, ranks.broadcast(ranks.all_reduce(own.slopes))};
+    };
+    const std::vector<double> fitted =
+        detail::descend_sigmas(sigma_, samples_.deviations(), fitting_steps, measure);
+    // What is gained at the probes may be lost at the other samples.
+    const auto beats_start_at = [&](std::int64_t most) {
+      return error_of(bandwidth::of(fitted), most) < error_of({sigma_}, most);
+    };
+    const std::int64_t probes = options_.probes;
+    if (beats_start_at(probes) &&
+        (probes >= inputs().rows() || beats_start_at(checking_factor * probes)))
+      sigmas_ = fitted;
+  }
+
+  /// Calls `body` with batches of `most` random samples' numbers, or of all if there are no more.
+  void for_each_batch(std::int64_t most,
+                      const std::function<void(const vector<std::int32_t>&)>& body) const {
+    const std::int64_t n = inputs().rows(), count = std::min(n, most);
+    const std::int64_t batches = (count - 1) / most_queries_ + 1;
+    const expr<std::int64_t, 1> drawn = integers(options_.seed, 0, n, count), all = iota(n);
+    for (std::int64_t b = 0; b < batches; ++b) {
+      const row_range part = even_part(count, b, batches);
+      body(slice(count < n ? drawn : all, part.begin, part.end));
+    }
+  }
+
+  /// A random sample for each of the `probes`, which is the same in any batch.
+  [[nodiscard]] vector<std::int64_t> partners_of(const vector<std::int32_t>& probes) const {
+    return integers(seed_of(options_.seed, 1), 0, inputs().rows(), inputs().rows())[probes];
+  }
+
+  [[nodiscard]] double root_mean(double squares, std::int64_t most) const {
+    return std::sqrt(squares / static_cast<double>(std::min(inputs().rows(), most)));
+  }
+
+  void require_two_samples() const {
+    if (inputs().rows() < 2) throw error("grnn: leaving one out takes two samples.");
   }
 
   [[nodiscard]] const row_blocks& inputs() const { return samples_.inputs(); }
@@ -165,6 +246,8 @@ class grnn {
   detail::grnn_samples samples_;
   std::int64_t most_queries_;
   double sigma_ = 0;
+  std::vector<double> sigmas_;
+  bandwidth width_;
 };
 
 }  // namespace sinew

@@ -10,7 +10,9 @@
 #include <limits>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include "sinew/algorithms/grnn/bandwidth.hpp"
 #include "sinew/algorithms/value_checks.hpp"
 #include "sinew/row_blocks.hpp"
 #include "sinew/running.hpp"
@@ -26,14 +28,13 @@ class grnn_samples {
   /// The squared distance of each query from each sample of the block `x`, or anything that differs
   /// from that by one number a query.
   using metric = std::function<expr<float, 2>(const matrix<float>& x)>;
-  /// The logarithms of the weights for those distances.
-  using kernel = std::function<expr<float, 2>(const expr<float, 2>& squared)>;
 
   grnn_samples(row_blocks inputs, row_blocks targets)
       : inputs_(std::move(inputs)), targets_(std::move(targets)) {
     check_shapes();
     first_ = inputs_[vector<std::int64_t>(1)];
-    reach_ = find_reach();
+    reach_ = find_reach({});
+    if (underflows(reach_ * reach_)) check_spread("grnn", inputs_);
   }
 
   [[nodiscard]] const row_blocks& inputs() const { return inputs_; }
@@ -41,18 +42,39 @@ class grnn_samples {
   [[nodiscard]] const communicator& ranks() const { return inputs_.ranks(); }
   /// The greatest distance of a sample from the first.
   [[nodiscard]] double reach() const { return reach_; }
+  [[nodiscard]] double reach(const grnn_bandwidth& width) const {
+    return width.factors ? find_reach(width) : reach_;
+  }
 
   /// The squared distance of each row from the first sample.
-  [[nodiscard]] expr<float, 1> squared_reach_of(const matrix<float>& rows) const {
-    return sum<1>(square(rows - first_[0]));
+  [[nodiscard]] expr<float, 1> squared_reach_of(const matrix<float>& rows,
+                                                const grnn_bandwidth& width) const {
+    return width.over_features<2>(square(rows - first_[0]));
+  }
+
+  /// The standard deviation of each feature. It is exactly 0 for a constant one.
+  [[nodiscard]] std::vector<double> deviations() const {
+    const auto mean_of = [&](const auto& term) {
+      vector<float> own(inputs_.cols());
+      for_each_block([&](auto, const auto& x) { own += sum<0>(term(x - first_) / inputs_.rows()); },
+                     inputs_);
+      return ranks().all_reduce(own);
+    };
+    const vector<float> center = mean_of([](const auto& x) { return x; });
+    const vector<float> variances = mean_of([&](const auto& x) { return square(x - center); });
+    std::vector<double> found;
+    for (const double each : to_vector(variances)) found.push_back(std::sqrt(each));
+    return ranks().broadcast(found);
   }
 
   /// For each of `queries` queries, the `softmax_mean` of the targets of all the samples.
-  [[nodiscard]] matrix<float> mean_of_targets(std::int64_t queries, const omissions& omitted,
-                                              const metric& squared, const kernel& score) const {
+  [[nodiscard]] weighted_mean<float, 2> mean_of_targets(std::int64_t queries,
+                                                        const omissions& omitted,
+                                                        const metric& squared,
+                                                        const grnn_bandwidth& width) const {
     running_mean mean(queries, targets_.cols());
     const auto add = [&](std::int64_t first, const matrix<float>& x, const matrix<float>& y) {
-      mean.add(score(without(omitted, first, squared(x))), y);
+      mean.add(width.log_weight(without(omitted, first, squared(x))), y);
     };
     for_each_block(add, inputs_, targets_);
     return ranks().all_reduce(mean.result());
@@ -77,7 +99,6 @@ class grnn_samples {
     return std::max<std::int64_t>(std::ranges::min(ranks().all_gather(own)), 1);
   }
 
- private:
   /// Puts each omitted sample infinitely far away. The block starts at sample number `first`.
   [[nodiscard]] static expr<float, 2> without(const omissions& omitted, std::int64_t first,
                                               const expr<float, 2>& squared) {
@@ -87,16 +108,16 @@ class grnn_samples {
                  std::numeric_limits<float>::infinity(), squared);
   }
 
-  [[nodiscard]] double find_reach() const {
+ private:
+  [[nodiscard]] double find_reach(const grnn_bandwidth& width) const {
     vector<float> own(1);
-    for_each_block([&](auto, const auto& x) { own = maximum(own, max(squared_reach_of(x))); },
-                   inputs_);
+    for_each_block(
+        [&](auto, const auto& x) { own = maximum(own, max(squared_reach_of(x, width))); }, inputs_);
     const double found =
         std::sqrt(std::ranges::max(to_vector(ranks().all_gather(own)), {},
                                    [](float x) { return std::isnan(x) ? INFINITY : x; }));
     if (!std::isfinite(found))
       throw error("grnn: a sample is not finite, or the squared distances are past float's range.");
-    if (underflows(found * found)) check_spread("grnn", inputs_);
     return found;
   }
 
