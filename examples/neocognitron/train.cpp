@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <map>
 
+#include "common/images/distorted_glyphs.hpp"
 #include "common/input_error.hpp"
 #include "common/output_file.hpp"
 #include "common/text.hpp"
 #include "neocognitron/commands.hpp"
-#include "neocognitron/distorted_glyphs.hpp"
 #include "neocognitron/examination.hpp"
 
 namespace app {
@@ -23,6 +23,8 @@ constexpr std::int64_t most_likenesses = 1 << 29;
 constexpr std::size_t most_retested = 1000;
 
 constexpr std::int64_t largest_digit_side = 32;
+// Of each digit, the images that are drawn, and those learnt unless the user says otherwise.
+constexpr std::int64_t glyphs_drawn = 30, glyphs_learnt = 20;
 
 // The images of a set, parted into those to learn and those to test on.
 struct lesson {
@@ -122,7 +124,7 @@ void train_neocognitron(const neocognitron_arguments& given, const common_option
   const bool on_glyphs = given.images.empty();
   if (on_glyphs && !given.labels.empty())
     throw input_error("--labels needs an IDX file of IMAGES.");
-  image_set set = on_glyphs ? distorted_glyphs(options.seed.value_or(0))
+  image_set set = on_glyphs ? distorted_glyphs(glyphs_drawn, options.seed.value_or(0))
                             : open_images(given.images, {.labels = given.labels, .labelled = true});
   const lesson parts(
       set, on_glyphs ? given.train_per_class.value_or(glyphs_learnt) : given.train_per_class);

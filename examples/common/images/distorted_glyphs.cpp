@@ -1,4 +1,4 @@
-#include "neocognitron/distorted_glyphs.hpp"
+#include "common/images/distorted_glyphs.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,6 @@ namespace app {
 namespace {
 
 constexpr std::int64_t glyph_classes = 10, glyph_side = 28;
-constexpr std::size_t images_of_glyph = glyphs_learnt + 10;
 
 // The ink at a point between a glyph's dots, which lie 1 apart around its centre.
 double ink_at(std::span<const double> dots, double y, double x) {
@@ -58,14 +57,14 @@ grey_image distorted(std::span<const double> dots, std::mt19937_64& random) {
 
 }  // namespace
 
-image_set distorted_glyphs(std::uint64_t seed) {
+image_set distorted_glyphs(std::int64_t count, std::uint64_t seed) {
   const table glyphs = glyph_table(glyph_classes);
   const std::size_t dots = glyphs.schema.features.size();
   std::mt19937_64 random(seed);
   image_set set{.source = "distorted glyphs", .entries = {}, .strays = {}, .read = {}};
   std::vector<grey_image> images;
   for (std::size_t k = 0; k < glyphs.labels.size(); ++k) {
-    for (std::size_t i = 1; i <= images_of_glyph; ++i) {
+    for (std::int64_t i = 1; i <= count; ++i) {
       set.entries.push_back({fmt::format("{}/{}", glyphs.labels[k], i), glyphs.labels[k]});
       images.push_back(distorted(std::span(glyphs.values).subspan(k * dots, dots), random));
     }
