@@ -27,6 +27,7 @@ template void summary::set(const std::string&, const std::int64_t&);
 template void summary::set(const std::string&, const double&);
 template void summary::set(const std::string&, const std::string&);
 template void summary::set(const std::string&, const std::vector<std::int64_t>&);
+template void summary::set(const std::string&, const std::vector<double>&);
 template void summary::set(const std::string&, const std::vector<std::string>&);
 template void summary::set(const std::string&, const std::vector<std::vector<std::int64_t>>&);
 template void summary::set(const std::string&, const std::vector<std::vector<double>>&);

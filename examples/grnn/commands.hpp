@@ -17,6 +17,7 @@ struct predict_arguments {
   std::optional<scale_kind> scale;
   std::int64_t targets = 1;
   std::optional<double> sigma, sigma_scale;
+  bool per_feature = false;
 };
 
 void predict(const predict_arguments& given, const common_options& options,

@@ -53,6 +53,8 @@ void define_predict(command to, predict_arguments& given, common_options& common
   to.option({"-s", "S", "Stands for --sigma S / ln(samples)"},
             [&](text t) { given.sigma_scale = parse_width(t); });
   to.exclude("--sigma", "-s");
+  to.flag("--per-feature", "From that width, fit one for each feature, and say which matter",
+          [&] { given.per_feature = true; });
   add_scale_option(to, given.scale, scale_kind::zscore);
   add_table_options(to, given.table);
   add_common_options(to, common);

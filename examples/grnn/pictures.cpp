@@ -51,7 +51,8 @@ void draw_predictions(report::page& page, const table& truth, std::span<const do
   page.add_section("Predicted against true", text, report::gallery(figures, prediction_plot_px));
 }
 
-void draw_errors(report::page& page, std::vector<report::point> trials, double sigma) {
+void draw_errors(report::page& page, std::vector<report::point> trials, double sigma,
+                 bool is_start) {
   std::ranges::sort(trials, {}, &report::point::x);
   // Far enough down, each estimate is the nearest sample's, and nothing changes any more.
   while (trials.size() > 3 && trials[2].x < sigma &&
@@ -65,8 +66,9 @@ void draw_errors(report::page& page, std::vector<report::point> trials, double s
       {report::stroke::dashes, report::category_colours[3], {{sigma, least.y}, {sigma, most.y}}}};
   page.add_section(
       "The error against sigma",
-      "The RMSE at samples that are left out in turn. A small sigma copies the nearest "
-      "sample, and a large one blurs them all. The dashed line is the sigma that was used.",
+      fmt::format("The RMSE at samples that are left out in turn. A small sigma copies the nearest "
+                  "sample, and a large one blurs them all. The dashed line is the sigma that {}.",
+                  is_start ? "every feature started from" : "was used"),
       report::plot(layers, {"Sigma, in scaled units", "Leave-one-out RMSE", 860, 320, true}));
 }
 

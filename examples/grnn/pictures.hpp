@@ -14,8 +14,9 @@ namespace app {
 /// `predicted` has the layout of `truth.values`.
 void draw_predictions(report::page& page, const table& truth, std::span<const double> predicted);
 
-/// Each of `trials` is a sigma and its error.
-void draw_errors(report::page& page, std::vector<report::point> trials, double sigma);
+/// Each of `trials` is a sigma and its error. `is_start` says that a fit went on from `sigma`.
+void draw_errors(report::page& page, std::vector<report::point> trials, double sigma,
+                 bool is_start);
 
 /// A square of queries over the range of two features.
 struct surface {

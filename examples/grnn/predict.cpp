@@ -15,6 +15,7 @@
 #include "common/text.hpp"
 #include "common/to_device.hpp"
 #include "grnn/commands.hpp"
+#include "grnn/features.hpp"
 #include "grnn/pictures.hpp"
 #include "job/job.hpp"
 #include "sinew/algorithms/grnn.hpp"
@@ -66,6 +67,9 @@ cases read_samples(const predict_arguments& given, const sinew::communicator& ra
         fmt::format("{} has {} of numbers, so --targets {} leaves no feature.", all.schema.source,
                     counted(std::ssize(all.schema.features), "column"), given.targets));
   }
+  if (all.shares.total() < 2 && given.per_feature) {
+    throw input_error(all.schema.source + " has one row, and --per-feature must leave one out.");
+  }
   if (all.shares.total() < 2 && (given.test.empty() || !(given.sigma || given.sigma_scale))) {
     throw input_error(all.schema.source +
                       " has one row, which cannot be left out. Give TEST and --sigma.");
@@ -108,8 +112,10 @@ class regression {
         inputs_(statistics_of(samples.inputs, ranks)),
         input_scale_(scaling::for_differences(given.scale.value_or(scale_kind::zscore), inputs_)),
         target_scale_(scaling::in_one_unit(statistics_of(samples.targets, ranks))),
-        network_(
-            fitted(samples, {.sigma = given.sigma, .scale = given.sigma_scale, .seed = seed})) {
+        network_(fitted(samples, {.sigma = given.sigma,
+                                  .scale = given.sigma_scale,
+                                  .seed = seed,
+                                  .per_feature = given.per_feature})) {
     if (!trials_.empty() || samples_ < 2) return;
     for (int octave = -sketched_octaves; octave <= sketched_octaves; ++octave) {
       const double sigma = std::ldexp(network_.sigma(), octave);
@@ -136,6 +142,22 @@ class regression {
     });
   }
 
+  feature_fit features(const table_schema& schema) const {
+    const double unit = target_scale_.unit(), error = network_.leave_one_out_error();
+    feature_fit fit{schema.feature_captions(),
+                    {},
+                    {},
+                    network_.leave_one_out_error(network_.sigma()) * unit,
+                    error * unit};
+    progress_bar progress("Scrambling features", std::ssize(schema.features));
+    for (std::int64_t j = 0; const double sigma : network_.sigmas()) {
+      fit.sigmas.push_back(sigma * input_scale_.unit());
+      fit.importances.push_back((network_.scrambled_error(j++) - error) * unit);
+      progress.advance(1);
+    }
+    return fit;
+  }
+
   surface pixels() const { return {inputs_, samples_}; }
   bool streamed() const { return streamed_; }
   double sigma() const { return network_.sigma() * input_scale_.unit(); }
@@ -150,8 +172,11 @@ class regression {
   sinew::grnn fitted(const cases& samples, sinew::grnn_options options) {
     if (options.sigma) *options.sigma /= input_scale_.unit();
     if (options.scale) *options.scale /= input_scale_.unit();
-    if (options.sigma || options.scale) options.probes = sketch_probes;
-    progress_bar progress("Choosing sigma", sinew::grnn::trials);
+    const bool searches = !options.sigma && !options.scale;
+    if (!searches && !options.per_feature) options.probes = sketch_probes;
+    progress_bar progress("Choosing sigma",
+                          (searches ? sinew::grnn::trials : 0) +
+                              (options.per_feature ? sinew::grnn::fitting_steps : 0));
     const auto blocks_of = [&](const table& part, const scaling& scale) {
       sinew::row_blocks blocks(std::ssize(part.schema.features), scale.apply(part, part.schema),
                                ranks_);
@@ -159,10 +184,12 @@ class regression {
       return blocks;
     };
     return {blocks_of(samples.inputs, input_scale_), blocks_of(samples.targets, target_scale_),
-            options, [&](double sigma, double error) {
+            options,
+            [&](double sigma, double error) {
               trials_.push_back(trial(sigma, error));
               progress.advance(1);
-            }};
+            },
+            [&](double /*error*/) { progress.advance(1); }};
   }
 
   std::vector<double> in_batches(
@@ -252,6 +279,8 @@ void predict(const predict_arguments& given, const common_options& options,
                                  : queries.targets;
   const surface square = model.pixels();
   const std::vector<double> shades = model.predict(square.pixels, samples.inputs.schema, "Drawing");
+  const std::optional<feature_fit> fit =
+      given.per_feature ? std::optional(model.features(samples.inputs.schema)) : std::nullopt;
   if (ranks.rank() > 0) return;
 
   results.set("queries", truth.rows());
@@ -259,14 +288,19 @@ void predict(const predict_arguments& given, const common_options& options,
   write_predictions(options.out / "predictions.csv", truth, samples.targets.schema, predicted,
                     given.table.skips_rows());
   results.add("scale", "Scaling", model.scale_name());
-  results.add("sigma", given.sigma || given.sigma_scale ? "Sigma" : "Best sigma", model.sigma());
+  const bool is_given = given.sigma || given.sigma_scale;
+  results.add("sigma", fit ? "Starting sigma" : is_given ? "Sigma" : "Best sigma", model.sigma());
+  if (fit) fit->summarize(results);
   if (!truth.values.empty()) add_errors(results, predicted, truth);
+  if (fit && leaves_out)
+    results.say("Note", "the sigmas were fitted to these rows; give TEST for a fair error");
 
   report::page page("Predictions from " + short_name(given.train), results);
+  if (fit) fit->draw(page);
   if (!truth.values.empty()) draw_predictions(page, truth, predicted);
   if (!shades.empty())
     draw_surface(page, square, samples.inputs.schema, samples.targets.schema, shades);
-  if (!model.trials().empty()) draw_errors(page, model.trials(), model.sigma());
+  if (!model.trials().empty()) draw_errors(page, model.trials(), model.sigma(), given.per_feature);
   options.finish(results, page);
 }
 

@@ -1,5 +1,8 @@
 // grnn predict and grnn generate.
+#include <fmt/core.h>
+
 #include <cmath>
+#include <random>
 
 #include "examples/programs/process.hpp"
 #include "support/catch.hpp"
@@ -36,6 +39,38 @@ TEST_CASE("grnn predicts the weighted mean in the data's units, with or without 
   CHECK(csv(folder.read("grnn-out/predictions.csv")).column(1) == numbers{1010, 1000});
   CHECK(left_out.number("/sigma") == Approx(3 / std::log(2)));
   CHECK(left_out.number("/rmse") == 10);
+}
+
+TEST_CASE("grnn --per-feature finds the features that matter, whatever their units") {
+  const scratch folder;
+  std::mt19937 words(1);
+  const auto draw = [&] { return std::ldexp(static_cast<double>(words()), -32); };
+  std::string text = "noise,<b>,same,slope,y\n";
+  for (int i = 0; i < 301; ++i) {
+    const double noise = draw(), wave = draw(), slope = draw();
+    text += fmt::format("{},{},7,{},{}\n", 1e8 * noise, wave, 1000 * slope,
+                        50 * (std::sin(9 * wave) + slope + 0.3 * draw()));
+  }
+  folder.write("data.csv", text);
+  const std::string command = "grnn predict data.csv --scale none";
+  const outcome single = succeed(folder, command + " --json");
+  CHECK_THAT(single.output, !ContainsSubstring("sigmas"));
+  const outcome fitted = succeed(folder, command + " --per-feature --json");
+  CHECK(fitted.number("/sigma") == single.number("/sigma"));
+  CHECK(fitted.number("/starting_leave_one_out_rmse") == Approx(single.number("/rmse")));
+  CHECK(fitted.number("/leave_one_out_rmse") == Approx(fitted.number("/rmse")));
+  // The noise alone has a deviation of 4.3.
+  CHECK(fitted.number("/rmse") < 8);
+  CHECK(fitted.number("/sigmas/0") > 5e7);
+  CHECK(fitted.number("/sigmas/1") == Approx(0.02).margin(0.01));
+  CHECK(fitted.number("/importances/2") == 0);
+  CHECK(fitted.text("/important_features/0") == "<b>");
+  CHECK(fitted.text("/important_features/1") == "slope");
+  CHECK_THAT(folder.read("grnn-out/report.html"), ContainsSubstring("Which features matter") &&
+                                                      ContainsSubstring("&lt;b&gt;") &&
+                                                      !ContainsSubstring("<b>"));
+  CHECK_THAT(succeed(folder, command + " --per-feature --sigma 1e7").output,
+             ContainsSubstring("2 of 4") && ContainsSubstring("(matters)"));
 }
 
 TEST_CASE("grnn generate prints a command that predicts, and a chosen sigma does better") {

@@ -105,6 +105,7 @@ TEST_CASE("Three ranks, of which one is left without rows, write what one proces
   check_programs_on(
       3, folder,
       {{"grnn predict " + data + "--sigma .2", "/rmse", "predictions.csv", "", 1e-5},
+       {"grnn predict " + data + "--per-feature", "/rmse", "predictions.csv", "", 1e-2},
        {"kmeans " + data + "--label 3 -k 3", "/inertia", "centers.csv", "labels.csv"},
        {"mrdca " + data + "--label 3 -k 3 --restarts 3", "/criterion", "", "labels.csv"},
        {"som " + data + "--label 3 --rows 2 --cols 3", "/quantization_error", "map.csv", ""}});
