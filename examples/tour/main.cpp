@@ -4,9 +4,12 @@
 #include <vector>
 
 #include "common/arguments.hpp"
+#include "common/input_error.hpp"
 #include "common/options.hpp"
 #include "tour/asian_option.hpp"
 #include "tour/conjugate_gradients.hpp"
+#include "tour/digit_images.hpp"
+#include "tour/digits.hpp"
 #include "tour/edges.hpp"
 #include "tour/heat.hpp"
 #include "tour/jacobi.hpp"
@@ -14,6 +17,8 @@
 #include "tour/logistic_regression.hpp"
 #include "tour/mandelbrot.hpp"
 #include "tour/n_body.hpp"
+#include "tour/pendulums.hpp"
+#include "tour/sinkhorn.hpp"
 #include "tour/viterbi.hpp"
 
 namespace {
@@ -23,7 +28,8 @@ struct stop {
   std::function<std::string()> show;
 };
 
-void define(app::command program, app::common_options& options, std::vector<stop>& stops) {
+void define(app::command program, app::common_options& options, tour::digit_files& files,
+            std::vector<stop>& stops) {
   program.option({"[STOP]", "", "The one to run, such as jacobi. Without it, all run"},
                  [&](const std::string& text) {
                    std::vector<std::string> names;
@@ -34,7 +40,14 @@ void define(app::command program, app::common_options& options, std::vector<stop
   program.option({"--device", "DEVICE", "gpu, cpu, a number or part of a name (see sinew-info)"},
                  [&](const std::string& text) { options.device = text; });
   program.path({"--out", "DIR", "Folder for the pictures (default tour-out)"}, options.out);
+  program.path(
+      {"--images", "PATH", "For digits: an IDX file, or a folder with a subfolder for each class"},
+      files.images);
+  program.path({"--labels", "FILE", "The IDX file of an IDX file's labels"}, files.labels);
   program.action([&] {
+    if ((!files.images.empty() || !files.labels.empty()) &&
+        (stops.size() > 1 || stops[0].name != "digits"))
+      throw app::input_error("--images and --labels go with one stop: tour digits.");
     app::summary results;
     options.open_device(results);
     fmt::print("{}", results.as_text());
@@ -51,6 +64,7 @@ int main(int argc, char** argv) {
       .example = "tour mandelbrot",
   };
   app::common_options options(info.name);
+  tour::digit_files files;
   std::vector<stop> stops{
       {"jacobi", tour::show_jacobi},
       {"conjugate_gradients", tour::show_conjugate_gradients},
@@ -62,6 +76,10 @@ int main(int argc, char** argv) {
       {"mandelbrot", [&] { return tour::show_mandelbrot(options.out); }},
       {"heat", tour::show_heat},
       {"edges", [&] { return tour::show_edges(options.out); }},
+      {"pendulums", tour::show_pendulums},
+      {"sinkhorn", tour::show_sinkhorn},
+      {"digits", [&] { return tour::show_digits(tour::read_digits(files)); }},
   };
-  return app::run_program(argc, argv, info, [&](app::command c) { define(c, options, stops); });
+  return app::run_program(argc, argv, info,
+                          [&](app::command c) { define(c, options, files, stops); });
 }

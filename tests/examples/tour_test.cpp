@@ -10,6 +10,7 @@
 #include "support/catch.hpp"
 #include "tour/asian_option.hpp"
 #include "tour/conjugate_gradients.hpp"
+#include "tour/digits.hpp"
 #include "tour/edges.hpp"
 #include "tour/heat.hpp"
 #include "tour/jacobi.hpp"
@@ -17,6 +18,8 @@
 #include "tour/logistic_regression.hpp"
 #include "tour/mandelbrot.hpp"
 #include "tour/n_body.hpp"
+#include "tour/pendulums.hpp"
+#include "tour/sinkhorn.hpp"
 #include "tour/viterbi.hpp"
 
 namespace tour {
@@ -67,6 +70,69 @@ struct clamped_grid {
     clamped_grid result{rows, cols, {}};
     for (int k = 0; k < rows * cols; ++k) result.values.push_back(cell(k / cols, k % cols));
     return result;
+  }
+};
+
+// The mean of the points `y` that each point of `x` is sent to, by Sinkhorn's scaling of the whole
+// matrix until it has converged. Points have two coordinates.
+numbers plain_destinations(const numbers& x, const numbers& y, double blur) {
+  const size_t n = x.size() / 2, m = y.size() / 2;
+  numbers plan(n * m), means(x.size());
+  for (size_t k = 0; k < n * m; ++k) {
+    const size_t i = k / m * 2, j = k % m * 2;
+    plan[k] = std::exp(-std::pow(std::hypot(x[i] - y[j], x[i + 1] - y[j + 1]), 2) / 2 / blur);
+  }
+  for (int round = 0; round < 100; ++round) {
+    numbers columns(m), rows(n);
+    for (size_t k = 0; k < n * m; ++k) columns[k % m] += plan[k];
+    for (size_t k = 0; k < n * m; ++k) rows[k / m] += plan[k] /= columns[k % m];
+    for (size_t k = 0; k < n * m; ++k) plan[k] /= rows[k / m];
+  }
+  for (size_t k = 0; k < 2 * n * m; ++k)
+    means[k / 2 / m * 2 + k % 2] += plan[k / 2] * y[k % (2 * m)];
+  return means;
+}
+
+// The digits' network with backpropagation written out. Its weights lie in one array.
+struct plain_network {
+  static constexpr size_t classes = 10, cells = 8 * 6 * 6, dense_at = 8 * 25;
+  static constexpr size_t bias_at = dense_at + cells * classes;
+  numbers weights;
+
+  explicit plain_network(const network& net) {
+    for (const auto& part : {to_vector(net.filters), to_vector(net.dense), to_vector(net.bias)})
+      weights.insert(weights.end(), part.begin(), part.end());
+  }
+
+  // Adds the slopes of one image's cross-entropy.
+  void add_slopes(const float* image, size_t label, numbers& slopes) const {
+    numbers pooled(cells), chances(weights.begin() + bias_at, weights.end());
+    std::vector<const float*> patches(cells);
+    for (size_t c = 0; c < cells; ++c) {
+      for (size_t p = 0; p < 4; ++p) {
+        const float* patch = image + (c / 6 % 6 * 4 + p / 2 * 2) * 28 + c % 6 * 4 + p % 2 * 2;
+        double response = 0;
+        for (size_t k = 0; k < 25; ++k)
+          response += weights[c / 36 * 25 + k] * patch[k / 5 * 28 + k % 5];
+        if (response > pooled[c]) pooled[c] = response, patches[c] = patch;
+      }
+      for (size_t k = 0; k < classes; ++k)
+        chances[k] += pooled[c] * weights[dense_at + c * classes + k];
+    }
+    double total = 0;
+    for (double& each : chances) total += each = std::exp(each);
+    for (size_t k = 0; k < classes; ++k)
+      slopes[bias_at + k] += chances[k] = chances[k] / total - (k == label);
+    for (size_t c = 0; c < cells; ++c) {
+      if (patches[c] == nullptr) continue;
+      double back = 0;
+      for (size_t k = 0; k < classes; ++k) {
+        slopes[dense_at + c * classes + k] += pooled[c] * chances[k];
+        back += weights[dense_at + c * classes + k] * chances[k];
+      }
+      for (size_t k = 0; k < 25; ++k)
+        slopes[c / 36 * 25 + k] += back * patches[c][k / 5 * 28 + k % 5];
+    }
   }
 };
 
@@ -293,6 +359,68 @@ TEST_CASE("The edges are those of plain C++, up to the border") {
   const matrix<float> pixels(image.rows, image.cols, image.values);
   CHECK(greatest_gap(to_vector(in_launches(2, [&] { return edges(pixels); })), slope.values) <
         1e-6);
+}
+
+TEST_CASE("The pendulums take the plain step, and end at the stiffness that they were seen with") {
+  const numbers start{0.5, 1.25, 0.75, 1}, truth{1.5, 2, 3, 4.5};
+  const auto angle_of = [&](size_t i, double k) {
+    double angle = start[i], speed = 0;
+    for (int t = 0; t < 1000; ++t) angle += 0.001 * (speed -= 0.001 * k * std::sin(angle));
+    return angle;
+  };
+  numbers seen, stepped;
+  for (size_t i = 0; i < start.size(); ++i) {
+    seen.push_back(angle_of(i, truth[i]));
+    const auto miss = [&](double k) { return std::pow(angle_of(i, k) - seen[i], 2); };
+    stepped.push_back(1 - 2 * (miss(1.0001) - miss(0.9999)) / 0.0002);
+  }
+  const vector<float> guess{1, 1, 1, 1}, from(start), to(seen);
+  CHECK(greatest_gap(to_vector(fit_stiffness(guess, from, to, 1)), stepped) < 1e-4);
+  CHECK(greatest_gap(to_vector(fit_stiffness(guess, from, to, 200)), truth) < 1e-3);
+}
+
+TEST_CASE("Sinkhorn flow moves the points as plain transport plans say") {
+  constexpr size_t n = 24, m = 30, steps = 5;
+  constexpr float blur = 0.25F;
+  numbers x = random_numbers(2 * n, -0.5, 0.5, 1);
+  const numbers y = random_numbers(2 * m, 1, 2, 2);
+  const matrix<float> from(n, 2, x), to(m, 2, y);
+  for (size_t t = 0; t < steps; ++t) {
+    const numbers pull = plain_destinations(x, y, blur), own = plain_destinations(x, x, blur);
+    for (size_t k = 0; k < x.size(); ++k) x[k] += (pull[k] - own[k]) / 2;
+  }
+  CHECK(greatest_gap(to_vector(sinkhorn_flow(from, to, blur, steps)), x) < 1e-4);
+}
+
+TEST_CASE("The digits' network takes the steps of plain backpropagation and Adam, and learns") {
+  constexpr int steps = 3;
+  const digit_sets data = read_digits({});
+  const std::vector<float> pixels = to_vector(data.train.pixels);
+  const std::vector<int> labels = to_vector(data.train.labels);
+  plain_network plain(train(data.train, 10, 0));
+  numbers m(plain.weights.size()), v = m;
+  for (int t = 0; t < steps; ++t) {
+    numbers slopes(m.size());
+    for (const size_t i : to_vector(cast<size_t>(integers(seed_of(3, t), 0, 800, 32))))
+      plain.add_slopes(&pixels[i * 28 * 28], static_cast<size_t>(labels[i]), slopes);
+    for (size_t k = 0; k < m.size(); ++k) {
+      m[k] = std::lerp(m[k], slopes[k] / 32, 0.1);
+      v[k] = std::lerp(v[k], std::pow(slopes[k] / 32, 2), 0.001);
+      plain.weights[k] -= 0.01 * m[k] / (1 - std::pow(0.9, t + 1)) /
+                          (std::sqrt(v[k] / (1 - std::pow(0.999, t + 1))) + 1e-8);
+    }
+  }
+  const numbers found = plain_network(train(data.train, 10, steps)).weights;
+  CHECK(greatest_gap({found.begin(), found.end()}, plain.weights) < 1e-4);
+
+  const std::vector<float> scores = to_vector(train(data.train, 10, 500).scores(data.test.pixels));
+  REQUIRE(scores.size() == 200 * 10);
+  int right = 0;
+  for (int i = 0; i < 200; ++i) {
+    const auto row = scores.begin() + i * 10;
+    right += std::max_element(row, row + 10) - row == i / 20 ? 1 : 0;
+  }
+  CHECK(right >= 190);
 }
 
 }  // namespace tour

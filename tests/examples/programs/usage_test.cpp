@@ -82,6 +82,7 @@ TEST_CASE("Bad usage and bad input exit with 2, name the cause and write nothing
       {"grnn predict data.csv --sigma 0", "--sigma"},
       {"grnn predict data.csv --sigma 1 -s 1", "excludes"},
       {"grnn predict data.csv gap.csv", "gap.csv, line 3"},
+      {"grnn predict one.csv data.csv --sigma 1 --per-feature", "must leave one out"},
       {"grnn generate heat --size 9", "mandelbrot only"},
       {"grnn generate heat --samples 1e7 --points 64", "limit"},
       {"grnn generate mandelbrot --region 1,0,0,1", "RE0 < RE1"},
@@ -114,10 +115,12 @@ TEST_CASE("Bad usage and bad input exit with 2, name the cause and write nothing
       {"neocognitron classify data.csv", "IMAGES"},
       {"neocognitron classify '" SINEW_FIXTURES "/som-1.model' .", "not for neocognitron"},
       {"tour newton", "jacobi, conjugate_gradients"},
+      {"tour kalman --images data.csv", "tour digits"},
   }));
   CAPTURE(command);
   const scratch folder;
   folder.write("data.csv", "x,y\n1,2\n3,4\n");
+  folder.write("one.csv", "x,y\n1,2\n");
   folder.write("gap.csv", "x,y\n1,2\n3,?\n");
   folder.write("alike.csv", "x,class\n1,a\n2,a\n");
   const outcome refused = run(folder, command);
