@@ -20,10 +20,9 @@ struct error_and_slopes {
   vector<float> slopes;
 };
 
-/// Adds E = sum_q |y(q) - y_q|^2 over the `probes`, and this rank's part of its slopes. With the
-/// estimates y(q) and their total weights W_q held fixed, those are the slopes of
-///     2 sum_q sum_i (w_qi / W_q) (y(q) - y_q) . (y_i - y(q)),
-/// which is a sum over the samples, so blocks and ranks simply add.
+/// Adds E = sum_q |y(q) - y_q|^2 over the `probes`, and this rank's part of its slopes:
+///     dE = 2 sum_q sum_i (w_qi / W_q) (y(q) - y_q) . (y_i - y(q)) d ln(w_qi)
+/// Once the estimates y(q) and their total weights W_q are known, blocks and ranks simply add.
 inline void add_error_and_slopes(error_and_slopes& total, const grnn_samples& samples,
                                  const grnn_bandwidth& width, const vector<std::int32_t>& probes) {
   const matrix<float> queries = samples.inputs()[probes];
@@ -35,14 +34,14 @@ inline void add_error_and_slopes(error_and_slopes& total, const grnn_samples& sa
 
   const vector<float> factors = width.factors.value_or(ones(queries.cols()));
   const auto add = [&](std::int64_t first, const matrix<float>& x, const matrix<float>& y) {
-    const auto error = [&](const vector<float>& at) {
-      const auto distances = grnn_bandwidth{width.sigma, at}.squared(queries, x);
-      const auto log_weight = width.log_weight(grnn_samples::without(probes, first, distances));
-      // No share is above 1, but a huge logarithm may round differently in the two passes.
-      const auto share = exp(minimum(log_weight - log_total.as_column(), 1));
-      return 2 * sum(share * dot<2>(expand_dims<1>(misses), y - expand_dims<1>(estimates)));
+    const auto log_weight = [&](const vector<float>& at) {
+      return width.log_weight(grnn_bandwidth{width.sigma, at}.squared(queries, x));
     };
-    total.slopes += grad(error, factors);
+    const auto others = width.log_weight(grnn_samples::without(probes, first, squared(x)));
+    // No share is above 1, but a huge logarithm may round differently in the two passes.
+    const auto share = exp(minimum(others - log_total.as_column(), 0));
+    const auto pull = dot<2>(expand_dims<1>(misses), y - expand_dims<1>(estimates));
+    total.slopes += vjp(log_weight, factors, 2 * share * pull);
   };
   for_each_block(add, samples.inputs(), samples.targets());
 }
