@@ -45,14 +45,14 @@ TEST_CASE("grnn --per-feature finds the features that matter, whatever their uni
   const scratch folder;
   std::mt19937 words(1);
   const auto draw = [&] { return std::ldexp(static_cast<double>(words()), -32); };
-  std::string text = "noise,<b>,same,slope,y\n";
+  std::string text = "noise,<b>,same,slope,y,z\n";
   for (int i = 0; i < 301; ++i) {
     const double noise = draw(), wave = draw(), slope = draw();
-    text += fmt::format("{},{},7,{},{}\n", 1e8 * noise, wave, 1000 * slope,
-                        50 * (std::sin(9 * wave) + slope + 0.3 * draw()));
+    const double y = 50 * (std::sin(9 * wave) + 0.3 * draw());
+    text += fmt::format("{},{},7,{},{},{}\n", 1e8 * noise, wave, 1000 * slope, y, 50 * slope);
   }
   folder.write("data.csv", text);
-  const std::string command = "grnn predict data.csv --scale none";
+  const std::string command = "grnn predict data.csv --targets 2 --scale none";
   const outcome single = succeed(folder, command + " --json");
   CHECK_THAT(single.output, !ContainsSubstring("sigmas"));
   const outcome fitted = succeed(folder, command + " --per-feature --json");
@@ -67,7 +67,7 @@ TEST_CASE("grnn --per-feature finds the features that matter, whatever their uni
   CHECK(fitted.text("/important_features/0") == "<b>");
   CHECK(fitted.text("/important_features/1") == "slope");
   CHECK_THAT(folder.read("grnn-out/report.html"), ContainsSubstring("Which features matter") &&
-                                                      ContainsSubstring("&lt;b&gt;") &&
+                                                      ContainsSubstring("<td>&#60;b&#62;") &&
                                                       !ContainsSubstring("<b>"));
   CHECK_THAT(succeed(folder, command + " --per-feature --sigma 1e7").output,
              ContainsSubstring("2 of 4") && ContainsSubstring("(matters)"));

@@ -105,10 +105,17 @@ TEST_CASE("Three ranks, of which one is left without rows, write what one proces
   check_programs_on(
       3, folder,
       {{"grnn predict " + data + "--sigma .2", "/rmse", "predictions.csv", "", 1e-5},
-       {"grnn predict " + data + "--per-feature", "/rmse", "predictions.csv", "", 1e-2},
        {"kmeans " + data + "--label 3 -k 3", "/inertia", "centers.csv", "labels.csv"},
        {"mrdca " + data + "--label 3 -k 3 --restarts 3", "/criterion", "", "labels.csv"},
        {"som " + data + "--label 3 --rows 2 --cols 3", "/quantization_error", "map.csv", ""}});
+}
+
+TEST_CASE("Three ranks fit the sigmas that one process does", "[.large]") {
+  const scratch folder;
+  folder.write("data.npy", table_with_gaps(4));
+  check_programs_on(3, folder,
+                    {{"grnn predict data.npy --skip-incomplete --per-feature", "/rmse",
+                      "predictions.csv", "", 1e-2}});
 }
 
 TEST_CASE("Any number of ranks write what one process does, with few rows too", "[.large]") {

@@ -18,16 +18,19 @@ TEST_CASE("The tour visits every stop, and draws its pictures") {
 TEST_CASE("The tour learns the user's images, and says what is wrong with bad ones") {
   using namespace std::string_literals;
   const scratch folder;
-  // Ten images of 1 x 2 pixels, whose label says which pixel is lit.
-  std::string images = "\0\0\x08\x03\0\0\0\x0A\0\0\0\x01\0\0\0\x02"s;
-  const std::string header = "\0\0\x08\x01\0\0\0\x0A"s;
-  for (int i = 0; i < 5; ++i) images += "\xFF\0\0\xFF"s;
+  // Fifty images of 1 x 10 pixels, whose label says which pixel is lit.
+  std::string images = "\0\0\x08\x03\0\0\0\x32\0\0\0\x01\0\0\0\x0A"s;
+  std::string labels = "\0\0\x08\x01\0\0\0\x32"s;
+  folder.write("alike", labels + std::string(50, 3));
+  for (int i = 0; i < 50; ++i) {
+    for (int j = 0; j < 10; ++j) images += j == i % 10 ? '\xFF' : '\0';
+    labels += static_cast<char>(20 + i % 10);
+  }
   folder.write("images", images);
   folder.write("short", images.substr(0, 20));
-  folder.write("labels", header + "3737373737");
-  folder.write("alike", header + "3333333333");
+  folder.write("labels", labels);
   CHECK_THAT(succeed(folder, "tour digits --images images --labels labels").output,
-             ContainsSubstring("on 8 images, it is right about 2 of 2"));
+             ContainsSubstring("on 40 images, it is right about 10 of 10"));
 
   using row = std::pair<std::string, std::string>;
   for (const auto& [flags, cause] :
