@@ -179,10 +179,7 @@ TEST_CASE("A sigma for each feature is a minimum of the plain leave-one-out erro
   CHECK(network.scrambled_error(3) == network.leave_one_out_error());
   CHECK_THROWS_WITH(network.scrambled_error(4), ContainsSubstring("no feature 4"));
 
-  // One query is far along a feature that matters, and one along the constant.
-  matrix<float> queries = drawn_rows(3, sample_count, 4);
-  queries(0, 0) = 1000;
-  queries(1, 3) = 1e6;
+  const matrix<float> queries = drawn_rows(3, sample_count, 4);
   CHECK(worst_gap(to_vector(network.predict(queries)), data.plain(queries, sigmas)) < 1e-4);
   CHECK(grnn(data.x, data.y, {.per_feature = true}).sigmas() == sigmas);
 
@@ -192,6 +189,18 @@ TEST_CASE("A sigma for each feature is a minimum of the plain leave-one-out erro
   const grnn blocks(streamed(data.x), streamed(data.y),
                     {.sigma = network.sigma(), .per_feature = true});
   CHECK(data.plain_error(blocks.sigmas()) == Approx(least).epsilon(1e-4));
+}
+
+TEST_CASE("Far queries get the sample that is nearest by each feature's sigma",
+          "[grnn][per_feature][.large]") {
+  const two_of_four data;
+  const grnn network(data.x, data.y, {.per_feature = true});
+  // One query is far along a feature that matters, and one along the constant.
+  matrix<float> queries = drawn_rows(3, sample_count, 4);
+  queries(0, 0) = 1000;
+  queries(1, 3) = 1e6;
+  CHECK(worst_gap(to_vector(network.predict(queries)), data.plain(queries, network.sigmas())) <
+        1e-4);
 }
 
 TEST_CASE("A sigma for each feature is never worse than its start", "[grnn][per_feature]") {

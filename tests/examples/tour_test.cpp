@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/schedule.hpp"
 #include "tour/asian_option.hpp"
 #include "tour/conjugate_gradients.hpp"
 #include "tour/digits.hpp"
@@ -393,6 +394,7 @@ TEST_CASE("Sinkhorn flow moves the points as plain transport plans say") {
 }
 
 TEST_CASE("The digits' network takes the steps of plain backpropagation and Adam, and learns") {
+  test::needs_suitable_schedule();
   constexpr int steps = 3;
   const digit_sets data = read_digits({});
   const std::vector<float> pixels = to_vector(data.train.pixels);
