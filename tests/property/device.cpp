@@ -3,7 +3,10 @@
 // the tape, as the typed nodes put them there, and tests/expr checks those nodes.
 #include <cstring>
 
+#include "property/formulas.hpp"
 #include "property/host_arithmetic.hpp"
+#include "sinew/expr/gradients.hpp"
+#include "sinew/expr/host.hpp"
 #include "sinew/expr/regions.hpp"
 #include "sinew/expr/views.hpp"
 
@@ -107,6 +110,8 @@ struct erased_expression {
       if ((f.axes >> a & 1U) != 0) axes.push_back(a);
     }
     if (f.reducer == reducer_kind::mean) return tape.add(op::mean{axes}, f.type, f.shape, x);
+    if (f.reducer == reducer_kind::variance)
+      return tape.add(op::variance{axes}, f.type, f.shape, x);
     if (f.reducer == reducer_kind::custom) {
       const int left = tape.add(op::argument{0}, type, {});
       const int right = tape.add(op::argument{1}, type, {});
@@ -118,12 +123,13 @@ struct erased_expression {
   }
 };
 
-/// A single value, as `loop` and `when` take it.
-template <class T>
-class erased_scalar : public detail::array_interface<erased_scalar<T>, T, detail::extents{}> {
+/// A formula with its type and rank again, as the public functions take it.
+template <class T, int Rank = 0>
+class typed_formula
+    : public detail::array_interface<typed_formula<T, Rank>, T, detail::extents::unknown(Rank)> {
  public:
-  explicit erased_scalar(erased_expression e)
-      : erased_scalar::array_interface({}), e_(std::move(e)) {}
+  explicit typed_formula(erased_expression e, const detail::extents& shape = {})
+      : typed_formula::array_interface(shape), e_(std::move(e)) {}
   int record(recorder& tape, bool temporary) const { return e_.record(tape, temporary); }
 
  private:
@@ -210,6 +216,17 @@ class interpreter {
     return result;
   }
 
+  /// Runs the program as `f`, with `x` for its argument.
+  vector<double> call(const vector_function& f, const vector<double>& x) {
+    slots_[f.argument].container->assign(x.to_node());
+    const dims& shape = source_.variables[f.result].shape;
+    const formula result =
+        made({.kind = form::name, .type = element_type::f64, .shape = shape, .name = f.result});
+    detail::extents length = detail::extents::unknown(1);
+    length[0] = shape[0];
+    return typed_formula<double, 1>(run(source_.statements, result), length);
+  }
+
   outcome read() {
     outcome all;
     for (const slot& each : slots_)
@@ -251,11 +268,11 @@ class interpreter {
       case action::fuse:
         return fuse([&] { run(s.body); });
       case action::when:
-        return when(erased_scalar<bool>(written(*s.value)), [&] { run(s.body); });
+        return when(typed_formula<bool>(written(*s.value)), [&] { run(s.body); });
       case action::loop:
         if (s.value->kind == form::number)
           return run_loop(s, static_cast<std::int64_t>(s.value->value));
-        return run_loop(s, erased_scalar<std::int64_t>(written(*s.value)));
+        return run_loop(s, typed_formula<std::int64_t>(written(*s.value)));
     }
   }
 
@@ -263,7 +280,7 @@ class interpreter {
   void run_loop(const statement& s, const Count& count) {
     const auto step = [&](const auto& t) {
       slots_[s.counter].counter = t.source();
-      return erased_scalar<bool>(run(s.body, s.goes_on));
+      return typed_formula<bool>(run(s.body, s.goes_on));
     };
     const scalar<std::int64_t> steps =
         s.goes_on ? loop(count, step) : loop(count, [&](const auto& t) { step(t); });
@@ -274,12 +291,38 @@ class interpreter {
   list<slot> slots_;
 };
 
+vector<double> uploaded(const doubles& all) { return vector<double>(std::ssize(all), all); }
+
+cells downloaded(const vector<double>& x) {
+  cells all;
+  for (const double each : to_vector(x)) all.push_back({each});
+  return all;
+}
+
+vector<double> argument_of(const vector_function& f) {
+  return uploaded(values_of(f.source.variables[f.argument].initial));
+}
+
+auto masked(const vector_function& f, const doubles& mask) {
+  return [&f, mask = uploaded(mask)](const vector<double>& x) {
+    return vector<double>(where(mask != 0, interpreter(f.source).call(f, x), 0));
+  };
+}
+
 }  // namespace
 
 outcome run_on_device(const program& source) {
   interpreter machine(source);
   machine.run(source.statements);
   return machine.read();
+}
+
+cells jvp_on_device(const vector_function& f, const doubles& mask, const doubles& tangent) {
+  return downloaded(jvp(masked(f, mask), argument_of(f), uploaded(tangent)));
+}
+
+cells vjp_on_device(const vector_function& f, const doubles& mask, const doubles& cotangent) {
+  return downloaded(vjp(masked(f, mask), argument_of(f), uploaded(cotangent)));
 }
 
 std::string plan_of(const program& source) {

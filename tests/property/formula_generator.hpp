@@ -28,6 +28,15 @@ class dice {
     return choices[below(choices.count())];
   }
 
+  /// Numbers in [-2, 2] that seldom tie. They have few enough bits to move by a small step exactly.
+  cells fractions(std::int64_t count) {
+    constexpr std::int64_t unit = 1 << 28;
+    cells all;
+    while (all.count() < count)
+      all.push_back({static_cast<real>(between(-2 * unit, 2 * unit)) / unit});
+    return all;
+  }
+
   dims order(int count) {
     dims all(static_cast<std::size_t>(count));
     std::iota(all.begin(), all.end(), 0);
@@ -50,9 +59,13 @@ class formula_generator {
 
   list<int> visible;       ///< the names that formulas may read
   bool mixes_rows = true;  ///< whether one element may depend on other rows of a visible name
+  /// For finite differences: most types are double and none is float, and no input lies on a kink.
+  bool differentiable = false;
 
   element_type any_type() {
     using enum element_type;
+    if (differentiable)
+      return roll_.chance(85) ? f64 : roll_.among<element_type>({boolean, u8, i32, i64});
     const element_type drawn = roll_.chance(55) ? roll_.among<element_type>({f32, f32, i32})
                                                 : static_cast<element_type>(roll_.below(11));
     return drawn == f64 && !current_device_info().has_double ? f32 : drawn;
@@ -155,7 +168,10 @@ class formula_generator {
   static constexpr int deepest_fitting = 2;
 
   static element_type promoted(element_type type) { return std::max(type, element_type::i32); }
-  static element_type floating(element_type type) { return std::max(type, element_type::f32); }
+
+  [[nodiscard]] element_type floating(element_type type) const {
+    return differentiable ? element_type::f64 : std::max(type, element_type::f32);
+  }
 
   [[nodiscard]] bool fits(const dims& shape) const {
     return shape.count() <= 4 && product(shape) <= most_elements_;
@@ -179,12 +195,14 @@ class formula_generator {
   }
 
   real extreme_value(element_type type) {
+    if (differentiable) return small_value(type, 100);
     if (detail::is_floating(type)) return roll_.among<real>({NAN, INFINITY, -INFINITY});
     if (roll_.chance(50)) return wrapped(roll_.bits(), type);
     return saturated(roll_.chance(50) ? INFINITY : -INFINITY, type);
   }
 
   cells elements(element_type type, std::int64_t count) {
+    if (differentiable && detail::is_floating(type)) return roll_.fractions(count);
     const std::int64_t reach = roll_.among(dims{3, 9, 9, 2 * count + 9});
     cells all;
     while (all.count() < count) all.push_back({small_value(type, reach)});
@@ -262,6 +280,15 @@ class formula_generator {
     return within(shape, roll_.chance(50) ? depth : depth - 1);
   }
 
+  formula floating_function(formula x) {
+    using enum operation;
+    const auto op = roll_.among<operation>({floor, sqrt, exp, log, tanh});
+    const element_type type = floating(x->type);
+    // Formulas such as x - min(x) are exactly 0, where these two have an infinite slope.
+    if (differentiable && (op == sqrt || op == log)) x = map(add, type, {x, number(1.1, type)});
+    return map(op, type, {x});
+  }
+
   formula elementwise(const dims& shape, int depth) {
     using enum operation;
     const int choice = roll_.below(100);
@@ -270,12 +297,12 @@ class formula_generator {
     if (choice < 14) return cast(a, any_type());
     if (choice < 20)
       return map(roll_.among<operation>({negate, abs, square}), promoted(a->type), {a});
-    if (choice < 25)
-      return map(roll_.among<operation>({floor, sqrt, exp, log, tanh}), floating(a->type), {a});
+    if (choice < (differentiable ? 30 : 25)) return floating_function(a);
     formula b = operand(shape, depth);
     if (roll_.chance(50)) std::swap(a, b);
     const element_type common = std::max(a->type, b->type);
-    if (choice < 35) return map(select, common, {condition(shape, depth - 1), a, b});
+    if (choice < (differentiable ? 38 : 35))
+      return map(select, common, {condition(shape, depth - 1), a, b});
     if (choice < 43) return map(roll_.chance(50) ? minimum : maximum, common, {a, b});
     if (common == element_type::boolean)
       return map(roll_.among<operation>({logical_and, logical_or, bit_xor}), common, {a, b});

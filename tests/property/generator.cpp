@@ -1,5 +1,6 @@
 #include "property/generator.hpp"
 
+#include "property/differences.hpp"
 #include "property/formula_generator.hpp"
 
 namespace sinew::test {
@@ -34,10 +35,72 @@ dims large_shape(dice& roll) {
 
 class program_generator {
  public:
-  program_generator(dice& roll, const dims& shape)
-      : roll_(roll), shape_(shape), formulas_(roll, program_, shape) {}
+  program_generator(dice& roll, program_size size)
+      : roll_(roll),
+        shape_(size == program_size::large ? large_shape(roll) : small_shape(roll)),
+        formulas_(roll, program_, shape_) {}
 
-  program expressions() {
+  program any_program(program_kind kind) {
+    add_statements(kind);
+    return std::move(program_);
+  }
+
+  /// Most containers of doubles start as parts of the argument. Those that the program assigns to
+  /// end as parts of the result.
+  vector_function any_function(program_kind kind) {
+    formulas_.differentiable = true;
+    add_statements(kind);
+    list<int> inputs;
+    list<int> outputs;
+    for (int id = 0; id < program_.variables.count(); ++id) {
+      const variable& each = program_.variables[id];
+      if (each.kind != role::global || each.type != element_type::f64) continue;
+      if (roll_.chance(80)) inputs.push_back(id);
+      if (assigns_to(program_.statements, id)) outputs.push_back(id);
+    }
+    list<statement> all;
+    const int argument = add_joined(inputs, [&](const formula& part, const formula& x) {
+      all.push_back({.target = x->name, .value = reshape(part, x->shape)});
+    });
+    all.append(program_.statements);
+    const int result = add_joined(outputs, [&](const formula& part, const formula& x) {
+      all.push_back({.kind = action::write,
+                     .target = part->operands[0]->name,
+                     .value = reshape(x, part->shape),
+                     .place = part});
+    });
+    program_.statements = all;
+    return {std::move(program_), argument, result};
+  }
+
+ private:
+  static bool assigns_to(const list<statement>& body, int id) {
+    return std::ranges::any_of(
+        body, [&](const statement& s) { return s.target == id || assigns_to(s.body, id); });
+  }
+
+  /// Adds a vector with a part for each of `containers`, and calls `link(part, container)`.
+  template <class Link>
+  int add_joined(const list<int>& containers, const Link& link) {
+    std::int64_t size = 0;
+    for (const int id : containers) size += product(program_.variables[id].shape);
+    const int joined = formulas_.add_variable(role::global, element_type::f64, {size});
+    std::int64_t first = 0;
+    for (const int id : containers) {
+      const formula x = formulas_.name(id);
+      const std::int64_t length = product(x->shape);
+      if (length > 0) link(slice(formulas_.name(joined), 0, first, length, 1), x);
+      first += length;
+    }
+    return joined;
+  }
+
+  void add_statements(program_kind kind) {
+    if (kind == program_kind::regions) return add_regions();
+    add_expressions();
+  }
+
+  void add_expressions() {
     depth_ = 3;
     add_container(shape_);
     add_container(formulas_.any_shape());
@@ -49,10 +112,9 @@ class program_generator {
     }
     program_.statements =
         roll_.chance(60) ? list<statement>{{.kind = action::fuse, .body = body}} : body;
-    return std::move(program_);
   }
 
-  program regions() {
+  void add_regions() {
     depth_ = 2;
     formulas_.mixes_rows = roll_.chance(70);
     add_container(shape_);
@@ -65,10 +127,8 @@ class program_generator {
     body.push_back(loop(2));
     body.append(statements(fused ? roll_.below(2) : 0, 1));
     program_.statements = fused ? list<statement>{{.kind = action::fuse, .body = body}} : body;
-    return std::move(program_);
   }
 
- private:
   void add_container(const dims& shape) {
     formulas_.visible.push_back(formulas_.add_variable(role::global, formulas_.any_type(), shape));
   }
@@ -214,11 +274,23 @@ bool is_telling(const example& candidate) {
 example random_example(program_kind kind, program_size size, std::uint64_t seed) {
   dice roll(seed * 2 + static_cast<std::uint64_t>(kind));
   for (;;) {
-    program_generator generate(roll,
-                               size == program_size::large ? large_shape(roll) : small_shape(roll));
-    example made{kind == program_kind::regions ? generate.regions() : generate.expressions(), {}};
+    example made{program_generator(roll, size).any_program(kind), {}};
     made.expected = run_on_host(made.source);
     if (is_telling(made)) return made;
+  }
+}
+
+gradient_example random_gradient_example(program_kind kind, program_size size, std::uint64_t seed) {
+  dice roll(seed * 2 + static_cast<std::uint64_t>(kind));
+  for (;;) {
+    vector_function f = program_generator(roll, size).any_function(kind);
+    const auto direction_for = [&](int id) {
+      return values_of(roll.fractions(product(f.source.variables[id].shape)));
+    };
+    const doubles tangent = direction_for(f.argument);
+    const doubles cotangent = direction_for(f.result);
+    const cells slopes = slopes_on_host(f, tangent);
+    if (std::ranges::any_of(slopes, is_nonzero)) return {std::move(f), tangent, cotangent, slopes};
   }
 }
 

@@ -20,4 +20,14 @@ struct example {
 /// A program that changes something, and few of whose results depend on rounding.
 example random_example(program_kind kind, program_size size, std::uint64_t seed);
 
+struct gradient_example {
+  vector_function f;
+  doubles tangent;
+  doubles cotangent;
+  cells slopes;  ///< of the result along `tangent`
+};
+
+/// A function of a program's doubles, whose result is known to move along the tangent.
+gradient_example random_gradient_example(program_kind kind, program_size size, std::uint64_t seed);
+
 }  // namespace sinew::test

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "sinew/base/element_type.hpp"
 #include "sinew/base/list.hpp"
@@ -105,11 +106,29 @@ struct program {
 /// The final elements of each variable. Only those of the global ones count.
 using outcome = list<cells>;
 
+/// A program as a function from one of its global vectors of doubles to another.
+struct vector_function {
+  program source;
+  int argument = 0;
+  int result = 0;
+};
+
+using doubles = std::vector<double>;
+
+inline doubles values_of(const cells& all) {
+  doubles values;
+  for (const cell& each : all) values.push_back(static_cast<double>(each.value));
+  return values;
+}
+
 /// Runs statement after statement, element by element, with none of the library's code.
 outcome run_on_host(const program& source);
 outcome run_on_device(const program& source);
 /// What `explain` says of the whole program as one region.
 std::string plan_of(const program& source);
+/// The derivatives of `where(mask, f(x), 0)` at the initial value of the argument.
+cells jvp_on_device(const vector_function& f, const doubles& mask, const doubles& tangent);
+cells vjp_on_device(const vector_function& f, const doubles& mask, const doubles& cotangent);
 
 std::string name_of(const program& source, int variable);
 std::string text_of(const program& source);

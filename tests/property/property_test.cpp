@@ -1,10 +1,13 @@
-// Random programs give on the device what a plain evaluator gives on the host.
+// Random programs give on the device what a plain evaluator gives on the host, and their
+// derivatives agree with its finite differences.
 //
 // SINEW_TEST_SEEDS=1000-1999 runs those seeds in place of the usual few, and SINEW_TEST_SEEDS=1234
 // prints that program and runs it. With SINEW_LOG=1 its kernels are printed too.
 #include <fmt/core.h>
 
+#include "property/differences.hpp"
 #include "property/generator.hpp"
+#include "support/device.hpp"
 #include "support/process.hpp"
 #include "support/schedule.hpp"
 
@@ -31,23 +34,27 @@ bool agrees(cell expected, real found) {
          (std::isnan(found) && std::isnan(expected.value));
 }
 
+/// A line about the elements of `found` that are wrong, if there are any.
+std::string mismatches(const std::string& name, const cells& expected, const cells& found) {
+  REQUIRE(found.size() == expected.size());
+  list<int> wrong;
+  for (int i = 0; i < expected.count(); ++i) {
+    if (!agrees(expected[i], found[i].value)) wrong.push_back(i);
+  }
+  if (wrong.empty()) return "";
+  const cell first = expected[wrong[0]];
+  return fmt::format("{}: {} of {} differ. Element {} is {}, not {} within {:.2g}.\n", name,
+                     wrong.count(), expected.count(), wrong[0], found[wrong[0]].value, first.value,
+                     first.slack);
+}
+
 /// A line for each container that the device gets wrong.
 std::string differences(const example& test) {
   const outcome found = run_on_device(test.source);
   std::string report;
   for (int id = 0; id < found.count(); ++id) {
     if (test.source.variables[id].kind != role::global) continue;
-    const cells& expected = test.expected[id];
-    REQUIRE(found[id].size() == expected.size());
-    list<int> wrong;
-    for (int i = 0; i < expected.count(); ++i) {
-      if (!agrees(expected[i], found[id][i].value)) wrong.push_back(i);
-    }
-    if (wrong.empty()) continue;
-    const cell first = expected[wrong[0]];
-    report += fmt::format("{}: {} of {} differ. Element {} is {}, not {} within {:.2g}.\n",
-                          name_of(test.source, id), wrong.count(), expected.count(), wrong[0],
-                          found[id][wrong[0]].value, first.value, first.slack);
+    report += mismatches(name_of(test.source, id), test.expected[id], found[id]);
   }
   return report;
 }
@@ -85,6 +92,44 @@ void check_programs(program_kind kind, program_size size, const list<std::uint64
   }
 }
 
+/// Counts what the checks of derivatives compared, so that they cannot pass by skipping.
+struct coverage {
+  int mostly_compared = 0;  ///< programs with a known slope for 90% of their result
+  int nonzero = 0;          ///< programs whose gradient on the device is not 0 along the tangent
+};
+
+/// Compares both modes with the host's slopes, and with each other. Elements of the result that
+/// have no known slope are masked out of the function.
+std::string derivative_faults(const gradient_example& test, coverage& seen) {
+  doubles mask;
+  for (const cell& each : test.slopes) mask.push_back(each.known() ? 1 : 0);
+  const cells jv = jvp_on_device(test.f, mask, test.tangent);
+  const cells uj = vjp_on_device(test.f, mask, test.cotangent);
+  const cell forward = weighted_sum(jv, test.cotangent);
+  const cell reverse = weighted_sum(uj, test.tangent);
+  const cell expected = weighted_sum(test.slopes, test.cotangent);
+  seen.mostly_compared += 10 * std::ranges::count(mask, 1) >= 9 * std::ssize(mask) ? 1 : 0;
+  seen.nonzero += is_nonzero({reverse.value, expected.slack}) ? 1 : 0;
+  const cell dual{forward.value, forward.slack + reverse.slack};
+  return mismatches("jvp, against differences", test.slopes, jv) +
+         mismatches("vjp, against differences", {expected}, {reverse}) +
+         mismatches("vjp, against jvp", {dual}, {reverse});
+}
+
+void check_gradients(program_kind kind, program_size size, const list<std::uint64_t>& all) {
+  spare_pocl();
+  needs_double();
+  coverage seen;
+  for (const std::uint64_t seed : all) {
+    const gradient_example test = random_gradient_example(kind, size, seed);
+    check(seed, test.f.source, [&] { return derivative_faults(test, seen); });
+  }
+  // One seed is too few to judge the generator by.
+  if (all.count() == 1) return;
+  CHECK(4 * seen.mostly_compared >= 3 * all.count());
+  CHECK(10 * seen.nonzero >= 9 * all.count());
+}
+
 }  // namespace
 
 TEST_CASE("small expressions", "[expressions]") {
@@ -106,6 +151,19 @@ TEST_CASE("large regions", "[regions]") {
 TEST_CASE("replayed regions", "[regions]") {
   if (passes_in_child({"SINEW_REPLAY=1"})) return;
   check_programs(program_kind::regions, program_size::small, seeds(100, 109));
+}
+
+TEST_CASE("gradients of small expressions", "[gradients]") {
+  check_gradients(program_kind::expressions, program_size::small, seeds(0, 7));
+}
+
+TEST_CASE("gradients of small regions", "[gradients]") {
+  check_gradients(program_kind::regions, program_size::small, seeds(0, 7));
+}
+
+TEST_CASE("gradients of large programs", "[.large]") {
+  check_gradients(program_kind::expressions, program_size::large, seeds(0, 7));
+  check_gradients(program_kind::regions, program_size::large, seeds(0, 7));
 }
 
 // Planning costs far less than compiling, so it sees many more programs.
