@@ -299,8 +299,8 @@ cells downloaded(const vector<double>& x) {
   return all;
 }
 
-vector<double> argument_of(const vector_function& f) {
-  return uploaded(values_of(f.source.variables[f.argument].initial));
+vector<double> initial_of(const vector_function& f, int variable) {
+  return uploaded(values_of(f.source.variables[variable].initial));
 }
 
 auto masked(const vector_function& f, const doubles& mask) {
@@ -318,11 +318,17 @@ outcome run_on_device(const program& source) {
 }
 
 cells jvp_on_device(const vector_function& f, const doubles& mask, const doubles& tangent) {
-  return downloaded(jvp(masked(f, mask), argument_of(f), uploaded(tangent)));
+  return downloaded(jvp(masked(f, mask), initial_of(f, f.argument), uploaded(tangent)));
 }
 
 cells vjp_on_device(const vector_function& f, const doubles& mask, const doubles& cotangent) {
-  return downloaded(vjp(masked(f, mask), argument_of(f), uploaded(cotangent)));
+  return downloaded(vjp(masked(f, mask), initial_of(f, f.argument), uploaded(cotangent)));
+}
+
+std::string derivative_plans_of(const vector_function& f) {
+  const auto whole = masked(f, doubles(f.source.variables[f.result].initial.size(), 1));
+  const vector<double> x = initial_of(f, f.argument);
+  return explain(jvp(whole, x, x)) + explain(vjp(whole, x, initial_of(f, f.result)));
 }
 
 std::string plan_of(const program& source) {

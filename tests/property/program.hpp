@@ -129,6 +129,8 @@ std::string plan_of(const program& source);
 /// The derivatives of `where(mask, f(x), 0)` at the initial value of the argument.
 cells jvp_on_device(const vector_function& f, const doubles& mask, const doubles& tangent);
 cells vjp_on_device(const vector_function& f, const doubles& mask, const doubles& cotangent);
+/// What `explain` says of both of those.
+std::string derivative_plans_of(const vector_function& f);
 
 std::string name_of(const program& source, int variable);
 std::string text_of(const program& source);

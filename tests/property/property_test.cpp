@@ -184,6 +184,15 @@ TEST_CASE("plans of every kind", "[plans]") {
   }
 }
 
+TEST_CASE("plans of gradients", "[plans]") {
+  needs_double();
+  for (const std::uint64_t seed : seeds(0, 59)) {
+    const program_kind kind = seed % 2 == 0 ? program_kind::regions : program_kind::expressions;
+    const vector_function f = random_gradient_example(kind, program_size::small, seed).f;
+    check(seed, f.source, [&] { return derivative_plans_of(f).empty() ? "no plan" : ""; });
+  }
+}
+
 TEST_CASE("programs without races or stray accesses", "[.][oclgrind]") {
   check_programs(program_kind::expressions, program_size::small, seeds(200, 219));
   check_programs(program_kind::regions, program_size::small, seeds(200, 219));
