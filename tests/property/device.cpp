@@ -109,6 +109,7 @@ struct erased_expression {
     for (int a = 0; a < f.operands[0]->shape.count(); ++a) {
       if ((f.axes >> a & 1U) != 0) axes.push_back(a);
     }
+    if (f.keep > 0) return ranking(tape, x, static_cast<int>(axes[0]));
     if (f.reducer == reducer_kind::mean) return tape.add(op::mean{axes}, f.type, f.shape, x);
     if (f.reducer == reducer_kind::variance)
       return tape.add(op::variance{axes}, f.type, f.shape, x);
@@ -117,9 +118,19 @@ struct erased_expression {
       const int right = tape.add(op::argument{1}, type, {});
       x.append({number(tape), tape.add(op::map{operation::bit_xor}, type, {}, {left, right})});
     }
-    const dims kept = f.shape.part(0, f.shape.count() - (f.keep > 0 ? 1 : 0));
-    const int all = tape.add(op::reduce{f.reducer, axes, static_cast<int>(f.keep)}, type, kept, x);
+    const int all = tape.add(op::reduce{f.reducer, axes}, type, f.shape, x);
     return tape.add(op::component{f.positions}, f.type, f.shape, {all});
+  }
+
+  /// The ranked axis becomes the last.
+  int ranking(recorder& tape, const list<int>& x, int axis) const {
+    const formula_data& f = *source;
+    const op::top_k best{axis, f.keep, f.reducer == reducer_kind::largest, f.positions};
+    const int ranked = tape.add(best, f.type, with_extent(f.operands[0]->shape, axis, f.keep), x);
+    dims places;
+    for (int a = 0; a < f.shape.count(); ++a)
+      places.push_back(a == axis ? f.shape.count() - 1 : a - (a > axis ? 1 : 0));
+    return tape.add(op::permute{places}, f.type, f.shape, {ranked});
   }
 };
 

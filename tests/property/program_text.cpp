@@ -104,9 +104,9 @@ class printer {
   }
 
   static std::string reduction(const formula_data& f, const std::string& source) {
-    constexpr std::array names{"sum",  "prod",      "min",       "max",  "min",
-                               "max",  "smallest",  "largest",   "mean", "variance",
-                               "norm", "logsumexp", "reduce_xor"};
+    constexpr std::array names{"sum",  "prod",      "min",        "max",       "min",
+                               "max",  "smallest",  "largest",    "mean",      "variance",
+                               "norm", "logsumexp", "recurrence", "reduce_xor"};
     dims axes;
     for (int a = 0; (f.axes >> a) != 0; ++a) {
       if ((f.axes >> a & 1U) != 0) axes.push_back(a);
