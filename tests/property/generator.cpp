@@ -167,6 +167,12 @@ class program_generator {
   /// Often the old value takes part, so that no step's mistake is overwritten by the next.
   formula new_value(const formula& old) {
     formula value = formulas_.within(old->shape, depth_ - roll_.below(2));
+    // Only a slope that depends on the old value shows whether a backward pass restored that.
+    if (formulas_.differentiable && old->type == element_type::f64 && roll_.chance(50)) {
+      const formula factor = map(operation::tanh, old->type, {old});
+      return map(operation::add, old->type,
+                 {old, map(operation::multiply, old->type, {factor, value})});
+    }
     if (roll_.chance(40)) return value;
     if (old->type == element_type::boolean) return map(operation::bit_xor, old->type, {old, value});
     return map(operation::add, std::max({old->type, value->type, element_type::i32}), {old, value});
@@ -269,6 +275,21 @@ bool is_telling(const example& candidate) {
   return changes;
 }
 
+void cut_loops_to_one_step(list<statement>& body) {
+  for (statement& each : body) {
+    if (each.kind == action::loop) each.value = map(operation::minimum, {each.value, whole(1)});
+    cut_loops_to_one_step(each.body);
+  }
+}
+
+/// Whether some slope comes from a later step of a loop than its first.
+bool depends_on_later_steps(const gradient_example& candidate) {
+  vector_function brief = candidate.f;
+  cut_loops_to_one_step(brief.source.statements);
+  return !std::ranges::equal(candidate.slopes, slopes_on_host(brief, candidate.tangent),
+                             may_be_equal);
+}
+
 }  // namespace
 
 example random_example(program_kind kind, program_size size, std::uint64_t seed) {
@@ -290,7 +311,9 @@ gradient_example random_gradient_example(program_kind kind, program_size size, s
     const doubles tangent = direction_for(f.argument);
     const doubles cotangent = direction_for(f.result);
     const cells slopes = slopes_on_host(f, tangent);
-    if (std::ranges::any_of(slopes, is_nonzero)) return {std::move(f), tangent, cotangent, slopes};
+    if (std::ranges::none_of(slopes, is_nonzero)) continue;
+    gradient_example made{std::move(f), tangent, cotangent, slopes};
+    if (kind == program_kind::expressions || depends_on_later_steps(made)) return made;
   }
 }
 

@@ -27,7 +27,8 @@ struct gradient_example {
   cells slopes;  ///< of the result along `tangent`
 };
 
-/// A function of a program's doubles, whose result is known to move along the tangent.
+/// A function of a program's doubles, whose result is known to move along the tangent. In a
+/// region, the later steps of a loop have a share in that.
 gradient_example random_gradient_example(program_kind kind, program_size size, std::uint64_t seed);
 
 }  // namespace sinew::test

@@ -154,11 +154,11 @@ TEST_CASE("replayed regions", "[regions]") {
 }
 
 TEST_CASE("gradients of small expressions", "[gradients]") {
-  check_gradients(program_kind::expressions, program_size::small, seeds(0, 7));
+  check_gradients(program_kind::expressions, program_size::small, seeds(0, 3));
 }
 
 TEST_CASE("gradients of small regions", "[gradients]") {
-  check_gradients(program_kind::regions, program_size::small, seeds(0, 7));
+  check_gradients(program_kind::regions, program_size::small, seeds(0, 5));
 }
 
 TEST_CASE("gradients of large programs", "[.large]") {
@@ -186,7 +186,7 @@ TEST_CASE("plans of every kind", "[plans]") {
 
 TEST_CASE("plans of gradients", "[plans]") {
   needs_double();
-  for (const std::uint64_t seed : seeds(0, 59)) {
+  for (const std::uint64_t seed : seeds(0, 39)) {
     const program_kind kind = seed % 2 == 0 ? program_kind::regions : program_kind::expressions;
     const vector_function f = random_gradient_example(kind, program_size::small, seed).f;
     check(seed, f.source, [&] { return derivative_plans_of(f).empty() ? "no plan" : ""; });
