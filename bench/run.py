@@ -14,7 +14,17 @@ from pathlib import Path
 import everyday_group
 from results import ROOT, Result, duration, empty_caches, results_of
 
-GROUPS = ("arrays", "loops", "pairs", "images", "precision", "gradients", "everyday", "latency", "compile")
+GROUPS = (
+    "arrays",
+    "loops",
+    "pairs",
+    "images",
+    "precision",
+    "gradients",
+    "everyday",
+    "latency",
+    "compile",
+)
 # The Python libraries that each group is compared with, on a GPU and on a CPU.
 LIBRARIES = {
     "gpu": {
@@ -25,7 +35,12 @@ LIBRARIES = {
         "precision": ["torch"],
         "gradients": ["jax"],
     },
-    "cpu": {"pairs": ["sklearn"], "images": ["torch"], "precision": ["torch"], "gradients": ["jax"]},
+    "cpu": {
+        "pairs": ["sklearn"],
+        "images": ["torch"],
+        "precision": ["torch"],
+        "gradients": ["jax"],
+    },
 }
 # Relative. Two right runs of UbiSOM soon choose different winners, so only their errors agree, and
 # a point or a medoid that is nearly tied may go either way.

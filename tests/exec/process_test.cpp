@@ -39,7 +39,7 @@ TEST_CASE("SINEW_CHECK reports each statement that had a bad index") {
       if (output.compare(at, 12, "SINEW_CHECK:") == 0) events += '!';
       if (output.compare(at, 7, "<ended>") == 0) events += '.';
     }
-    CHECK(events == ".!.!..!..");
+    CHECK(events == ".!.!..!...");
     return;
   }
   const auto ended = [] { std::fputs("<ended>\n", stderr); };
@@ -58,7 +58,12 @@ TEST_CASE("SINEW_CHECK reports each statement that had a bad index") {
   // Reading past a border is no mistake.
   v = shift<0>(v, 3);
   ended();
+  // Nor is a step that was enqueued past the end. The sort makes the host replay this loop.
+  vector<int> keys(5000);
+  loop(scalar<int>(2), [&](auto t) { keys = sort(keys + v[39 * t]); });
+  ended();
   CHECK(total.value() == 2 * 780);
+  CHECK(keys[0].value() == 36);
 }
 
 TEST_CASE("running out of memory throws at once, and changes nothing") {

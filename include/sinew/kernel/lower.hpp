@@ -22,6 +22,10 @@ class kernel_lowering {
     find_shared();
     state_.thread_id = thread_id();
     state_.version = state_.code.variable(element_type::index);
+    // Guards come first, so that no check of an index is hoisted above them.
+    while (guards_ < kernel_.steps.count() && kernel_.steps[guards_].kind == step_kind::exit_unless)
+      ++guards_;
+    lower_steps(kernel_.steps.part(0, guards_), {unrolled_copy()}, false);
     descend(0, {unrolled_copy()});
   }
 
@@ -108,7 +112,8 @@ class kernel_lowering {
   }
 
   void descend(int next, const unrolled_copies& copies) {
-    if (next == kernel_.grid.count()) return lower_steps(kernel_.steps, copies, false);
+    if (next == kernel_.grid.count())
+      return lower_steps(kernel_.steps.part(guards_, kernel_.steps.count()), copies, false);
     const accumulators none;
     const auto body = [&](const unrolled_copies& inner, const terms&) {
       descend(next + 1, inner);
@@ -120,13 +125,10 @@ class kernel_lowering {
 
   /// The limits past which the kernel does nothing, if it is one phase.
   [[nodiscard]] terms grid_limits() const {
-    const bool is_one_phase = std::ranges::all_of(kernel_.steps, [&](const kernel_step& step) {
-      return step.kind ==
-             (&step == &kernel_.steps.back() ? step_kind::phase : step_kind::exit_unless);
-    });
-    return is_one_phase && !kernel_.steps.empty() && kernel_.tickets < 0
-               ? common_limits(kernel_.steps.back().work.stores)
-               : terms();
+    const bool is_one_phase =
+        guards_ + 1 == kernel_.steps.count() && kernel_.steps.back().kind == step_kind::phase;
+    return is_one_phase && kernel_.tickets < 0 ? common_limits(kernel_.steps.back().work.stores)
+                                               : terms();
   }
 
   /// Binds `formula`, which is uniform across the group, with fresh loads.
@@ -267,6 +269,7 @@ class kernel_lowering {
   list<int> shared_;
   /// The results of `join_groups`: the location of the shared state, this group's rank, and the
   /// number of groups.
+  int guards_ = 0;  ///< the leading steps that may end the kernel
   struct {
     term shared, offset, rank, members;
   } joined_{};
