@@ -3,7 +3,7 @@
 include(support/testing.cmake)
 
 # These folders run kernels, so they are tested under each schedule.
-set(device_folders algorithms exec expr gradients property)
+set(device_folders algorithms exec expr property)
 
 # A reference that takes 10^8 distances is the one thing here that pays for optimising.
 set_source_files_properties(algorithms/plain_ubisom.cpp PROPERTIES COMPILE_OPTIONS -O2)

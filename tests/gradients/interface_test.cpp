@@ -184,7 +184,7 @@ TEST_CASE("what has no gradient is named") {
   CHECK(to_vector(x) == floats{1, 2});
 }
 
-TEST_CASE("a training run is one launch, and repeats") {
+TEST_CASE("a training run is one launch, and repeats", "[schedules]") {
   const matrix<float> inputs = normal(1, 64, 4);
   const vector<float> targets = tanh(matmul(inputs, vector<float>{1, -2, 0.5, 0}));
   const auto trained = [&] {
@@ -209,7 +209,7 @@ TEST_CASE("a training run is one launch, and repeats") {
   CHECK(trained() == first);
 }
 
-TEST_CASE("two small layers train as they do on the host", "[oclgrind]") {
+TEST_CASE("two small layers train as they do on the host", "[oclgrind][schedules]") {
   constexpr std::size_t batch = 20, inputs = 9, hidden = 24, steps = 3;
   const std::vector<double> x = scattered(steps * batch * inputs);
   std::vector<double> v = scattered(inputs * hidden, -0.3, 0.4), w = scattered(hidden, -0.5, 0.6);
@@ -247,7 +247,7 @@ TEST_CASE("two small layers train as they do on the host", "[oclgrind]") {
   check_close(doubles_of(outer), w, 1e-5);
 }
 
-TEST_CASE("the gradient of a pair formula stores no pairs") {
+TEST_CASE("the gradient of a pair formula stores no pairs", "[schedules]") {
   constexpr std::int64_t n = 4000;
   const matrix<float> x = uniform(1, n, 2), y = uniform(2, n, 2);
   matrix<float> slopes;

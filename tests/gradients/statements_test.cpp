@@ -48,7 +48,7 @@ TEST_CASE("a gradient follows partial writes", "[oclgrind]") {
       sample(4, 3));
 }
 
-TEST_CASE("a gradient follows when") {
+TEST_CASE("a gradient follows when", "[schedules]") {
   needs_double();
   const auto f = [](const auto& x) {
     vector<double> y = x;
@@ -60,7 +60,7 @@ TEST_CASE("a gradient follows when") {
   check_slopes("second", f, vector<double>{-0.5, 2, 3});
 }
 
-TEST_CASE("a gradient follows loops", "[oclgrind]") {
+TEST_CASE("a gradient follows loops", "[oclgrind][schedules]") {
   needs_double();
   const auto m = sample(5, 3);
   check_slopes(
@@ -122,7 +122,7 @@ TEST_CASE("a gradient follows early exits, stencils and moving ranges") {
       sample(4, 4));
 }
 
-TEST_CASE("a loop of any count has its gradient") {
+TEST_CASE("a loop of any count has its gradient", "[schedules]") {
   needs_double();
   const vector<double> k = linspace<double>(1, 2, 40);
   for (const int steps : {-3, 0, 1, 700}) {

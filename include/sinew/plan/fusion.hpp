@@ -300,7 +300,8 @@ class fusion {
                            (2 * each.size() <= footprint || uses[0].under_several_axes ||
                             costs_.store_is_within(id, 0.05));
     // Down columns, a nested reduction has only one thread for each result.
-    const bool idles = each.size() < busy_threads && costs_.store_is_within(id, 0.25);
+    const bool idles = each.size() < busy_threads && costs_.runs_down_columns(id) &&
+                       costs_.store_is_within(id, 0.25);
     return uses[0].under_reduction &&
            (length > max_nested_length || each.size() < min_nested_rows || contracts || idles);
   }

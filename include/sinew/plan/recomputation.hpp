@@ -93,7 +93,30 @@ class recomputation {
            store_is_within(source, 0.5);
   }
 
+  /// Whether the elements that lie next to each other in memory go to different results of
+  /// `reduce`.
+  [[nodiscard]] bool runs_down_columns(int reduce) const {
+    const int axis = contiguous_axis(graph_[reduce].operands[0]);
+    return axis >= 0 && !has_axis(graph_[reduce].as<op::reduce>().axes, axis);
+  }
+
  private:
+  /// The axis of `id` along which the first full-sized array under it is contiguous, or -1.
+  [[nodiscard]] int contiguous_axis(int id, int depth = 0) const {  // NOLINT(misc-no-recursion)
+    constexpr int max_depth = 8;
+    const node& each = graph_[id];
+    if (each.is_source() || depth > max_depth) return -1;
+    if (each.is(node_kind::permute)) {
+      const int axis = growth_of(id) > 1 ? -1 : contiguous_axis(each.operands[0], depth + 1);
+      return axis < 0 ? -1 : each.as<op::permute>().place_of(axis);
+    }
+    if (!each.is(node_kind::map) && !each.is(node_kind::cast)) return each.shape.count() - 1;
+    for (const int operand : each.operands) {
+      if (const int axis = contiguous_axis(operand, depth + 1); axis >= 0) return axis;
+    }
+    return -1;
+  }
+
   static constexpr int in_tile = 1, in_matrix_tile = 2;
 
   /// Whether a reshape does more than split axes.
