@@ -1,10 +1,11 @@
-// Turns stages into the steps of a plan, and chooses how each loop runs: per element, resident in
-// one group, in time tiles, cooperative across groups, or replayed by the host.
+// Turns stages into the steps of a plan, and chooses how each loop runs: per element or group,
+// resident in one group, in time tiles, cooperative across groups, or replayed by the host.
 #pragma once
 
 #include "sinew/plan/cooperative.hpp"
 #include "sinew/plan/launches.hpp"
 #include "sinew/plan/per_element.hpp"
+#include "sinew/plan/per_group.hpp"
 #include "sinew/plan/time_tiles.hpp"
 
 namespace sinew::detail {
@@ -114,6 +115,11 @@ class step_planner {
            model_.launch_nanoseconds() * summary.phases;
   }
 
+  /// Whether long reductions would cost more in single work-items than the launches that saves.
+  [[nodiscard]] bool is_reduction_bound(const loop_summary& summary) const {
+    return summary.long_reductions && !is_launch_bound(summary);
+  }
+
   void add_loop(const stages& before, const stage& loop, list<plan_step>& steps) {
     loop_summary summary;
     summarise(loop.body, summary);
@@ -125,9 +131,7 @@ class step_planner {
       obstacle = "the driver would cut its inner loops short";
     if (options_.long_steps.contains(loop.scope)) obstacle = "one step is too long for one launch";
     if (options_.replay_only) obstacle = "SINEW_REPLAY is set";
-    // A long reduction would run serially in one work-item, which costs more than the launches.
-    const bool reduction_bound = summary.long_reductions && !is_launch_bound(summary);
-    if (obstacle.empty() && !reduction_bound && add_per_element(before, loop, steps)) return;
+    if (obstacle.empty() && add_separated(before, loop, summary, steps)) return;
     const bool may_fuse = obstacle.empty();
     const double resident = model_.group_nanoseconds(static_cast<double>(summary.operations));
     // Of a long run of phases, most are small and would share their launches.
@@ -135,7 +139,7 @@ class step_planner {
     if (obstacle.empty() && resident > launched) {
       obstacle =
           fmt::format("a step {} and would take one group about {}, against {} for its launches",
-                      reduction_bound ? "holds long reductions" : "mixes elements",
+                      is_reduction_bound(summary) ? "holds long reductions" : "mixes elements",
                       time_text(resident), time_text(launched));
     }
     if (may_fuse && add_time_tiles(before, loop, obstacle.empty() ? resident : INFINITY, steps))
@@ -147,15 +151,32 @@ class step_planner {
     steps.push_back(replay_step(loop, obstacle));
   }
 
-  bool add_per_element(const stages& before, const stage& loop, list<plan_step>& steps) {
-    const std::optional<per_element_kernel> found = per_element_builder::find(context_, loop);
+  bool add_separated(const stages& before, const stage& loop, const loop_summary& summary,
+                     list<plan_step>& steps) {
+    const std::optional<separable_loop> separable = separable_loop::find(context_, loop);
+    if (!separable) return false;
+    per_group_builder groups(context_, *separable);
+    per_element_builder threads(context_, *separable);
+    const std::int64_t elements = separable->elements();
+    const double in_one_group = model_.group_nanoseconds(static_cast<double>(summary.operations));
+    const double launched = model_.launch_nanoseconds() * std::max(summary.phases, 2);
+    // Short rows take groups only if they are too few for threads, and too many to be resident.
+    const std::int64_t least = threads.applies() || in_one_group < launched
+                                   ? per_element_builder::max_in_registers
+                                   : small_extent;
+    const bool takes_groups =
+        groups.applies(least) && (elements >= context_.traits.compute_units ||
+                                  in_one_group / static_cast<double>(elements) <= launched);
+    if (!takes_groups && (is_reduction_bound(summary) || !threads.applies())) return false;
+    const separated_kernel found = takes_groups ? groups.build() : threads.build();
     // The host could not tell whether a guarded launch had written the second buffers.
-    if (!found || (!found->double_buffers.empty() && !launches_.guards.empty())) return false;
-    plan_step step =
-        as_loop(launches_.launch_of(found->kernel), plan_step_kind::fused, loop, "per element: ");
+    if (!found.double_buffers.empty() && !launches_.guards.empty()) return false;
+    plan_step step = as_loop(launches_.launch_of(found.kernel), plan_step_kind::fused, loop,
+                             takes_groups ? "per group: " : "per element: ");
     if (!launches_.within_limits(step)) return false;
-    double_buffer(step, loop, found->double_buffers, parity_rule::per_launch());
-    step.cost = cost_of(loop, speed_of(step.groups, extent_of(found->kernel.grid[0].axis)));
+    double_buffer(step, loop, found.double_buffers, parity_rule::per_launch());
+    step.cost =
+        cost_of(loop, speed_of(step.groups, elements * (takes_groups ? step.group_size : 1)));
     launches_.add_small(before, steps);
     steps.push_back(std::move(step));
     return true;

@@ -86,7 +86,7 @@ struct plan {
   int inputs = 0;
   list<int> outputs;                 ///< the array of each output
   int arrivals = -1;                 ///< the arrival counters of split reductions, or -1
-  int report = -1;                   ///< the array that flags an index out of range, or -1
+  int report = -1;                   ///< the array that flags each `reported_fault`, or -1
   list<std::int64_t> known_numbers;  ///< the numbers that follow the statement's own
   list<pinned_number> pinned;        ///< the plan suits only runs that give these the same words
   list<cost_note> choices;           ///< what the cost model decided

@@ -29,7 +29,7 @@ inline bool is_free_to_spread(const phase& work, const store& target) {
       all_under({target.position, target.value, target.condition}), [&](term each) {
         if (each->how.axes > 0)
           return each->kind == term_kind::reduce &&
-                 each->operands[0]->value >= target.axes.count() &&
+                 each->operands[0]->value > target.axes.back()->value &&
                  (each->levels & target.axes.back()->levels) != 0;
         return each->kind != term_kind::load ||
                std::ranges::all_of(work.stores, [&](const store& other) {
