@@ -156,6 +156,8 @@ class npy_reader {
   /// Copies `count` elements that follow each other in the file, to places `stride` apart.
   template <class T>
   void copy_run(std::int64_t first, std::int64_t count, T* to, std::int64_t stride) const {
+    if (is_complex(header_.type) && !detail::is_complex_number<T>)
+      throw error(fmt::format("{} holds complex numbers, and real ones were asked for.", name_));
     const auto copy_if_stored_as = [&]<class Stored>(Stored /*type*/) {
       if (detail::type_of<Stored> != header_.type) return;
       // A byte of a file may be neither 0 nor 1, which a bool must be.
@@ -173,12 +175,16 @@ class npy_reader {
       (copy_if_stored_as(Stored()), ...);
     }(std::tuple<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
                  std::uint32_t, std::int64_t, std::uint64_t, float16, float, double>());
+    if constexpr (detail::is_complex_number<T>) {
+      copy_if_stored_as(std::complex<float>());
+      copy_if_stored_as(std::complex<double>());
+    }
   }
 
   void fetch_elements(std::int64_t first, std::span<char> bytes) const {
-    const int size = bytes_of(header_.type);
-    fetch(start_ + first * size, bytes);
+    fetch(start_ + first * bytes_of(header_.type), bytes);
     if (!header_.swapped) return;
+    const int size = bytes_of(part_type(header_.type));
     for (auto at = bytes.begin(); at != bytes.end(); at += size) std::reverse(at, at + size);
   }
 

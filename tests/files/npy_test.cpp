@@ -94,7 +94,7 @@ TEST_CASE("Other contents and damaged headers are refused by name") {
   const std::vector<row> files{
       {app::test::contents_of(by_numpy / "structured.npy"), "structured"},
       {with_entries("'<f16'", "()"), "longdouble"},
-      {with_entries("'<c8'", "()"), "complex"},
+      {with_entries("'<c32'", "()"), "longdouble"},
       {with_entries("'<U3'", "()"), "strings"},
       {with_entries("'|O'", "()"), "pickled"},
       {with_entries("'<M8[s]'", "()"), "datetime64"},

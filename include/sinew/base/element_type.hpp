@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <complex>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -12,15 +13,25 @@
 #include "sinew/base/half_float.hpp"
 
 namespace sinew {
+namespace detail {
 
-/// `bool`, an integer of 8 to 64 bits, `float16`, `bfloat16`, `float` or `double`.
 template <class T>
-concept element = (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> ||
-                  std::same_as<T, double> || detail::is_half_float<T>;
+inline constexpr bool is_complex_number =
+    std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
+
+}  // namespace detail
+
+/// `bool`, an integer of 8 to 64 bits, `float16`, `bfloat16`, `float`, `double`, or a
+/// `std::complex` of the last two.
+template <class T>
+concept element =
+    (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double> ||
+    detail::is_half_float<T> || detail::is_complex_number<T>;
 
 namespace detail {
 
 /// `index` never reaches a user: it is a kernel's address type, of 32 or 64 bits as needed.
+/// Complex types never reach a graph: the decoder makes pairs of reals of them.
 enum class element_type : std::uint8_t {
   boolean,
   i8,
@@ -35,6 +46,8 @@ enum class element_type : std::uint8_t {
   f64,
   f16,
   bf16,
+  c64,
+  c128,
   index
 };
 
@@ -44,7 +57,7 @@ struct element_row {
 };
 
 constexpr element_row row_of(element_type type) {
-  constexpr std::array<element_row, 14> rows{{{"bool", 1},
+  constexpr std::array<element_row, 16> rows{{{"bool", 1},
                                               {"char", 1},
                                               {"uchar", 1},
                                               {"short", 2},
@@ -57,6 +70,8 @@ constexpr element_row row_of(element_type type) {
                                               {"double", 8},
                                               {"ushort", 2},
                                               {"ushort", 2},
+                                              {"float2", 8},
+                                              {"double2", 16},
                                               {"index", 8}}};
   return rows[static_cast<std::size_t>(type)];
 }
@@ -65,6 +80,22 @@ constexpr int bytes_of(element_type type) { return row_of(type).bytes; }
 
 constexpr bool is_half(element_type type) {
   return type == element_type::f16 || type == element_type::bf16;
+}
+
+constexpr bool is_complex(element_type type) {
+  return type == element_type::c64 || type == element_type::c128;
+}
+
+/// The type of the real part.
+constexpr element_type part_type(element_type type) {
+  return type == element_type::c64    ? element_type::f32
+         : type == element_type::c128 ? element_type::f64
+                                      : type;
+}
+
+/// The smallest complex type that takes the place of `type`.
+constexpr element_type complex_type(element_type type) {
+  return part_type(type) == element_type::f64 ? element_type::c128 : element_type::c64;
 }
 
 /// The type in which elements of `type` are computed.
@@ -102,7 +133,10 @@ constexpr element_type integer_type(std::size_t bytes, bool is_signed) {
 }
 
 template <element T>
-inline constexpr element_type type_of = std::same_as<T, bool>       ? element_type::boolean
+inline constexpr element_type type_of = std::same_as<T, bool> ? element_type::boolean
+                                        : is_complex_number<T>
+                                            ? (sizeof(T) == 8 ? element_type::c64
+                                                              : element_type::c128)
                                         : std::same_as<T, float>    ? element_type::f32
                                         : std::same_as<T, float16>  ? element_type::f16
                                         : std::same_as<T, bfloat16> ? element_type::bf16

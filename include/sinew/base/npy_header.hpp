@@ -32,6 +32,7 @@ struct npy_header {
 /// "f4", "u1"...
 inline std::string npy_code(element_type type) {
   const char kind = type == element_type::boolean ? 'b'
+                    : is_complex(type)            ? 'c'
                     : is_floating(widened(type))  ? 'f'
                     : is_signed_integer(type)     ? 'i'
                                                   : 'u';
@@ -130,15 +131,14 @@ class npy_header_parser {
     std::string_view code = quoted();
     header_.swapped = code.starts_with(native_order == '<' ? '>' : '<');
     if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-    for (int type = 0; type <= static_cast<int>(element_type::f16); ++type) {
+    for (int type = 0; type <= static_cast<int>(element_type::c128); ++type) {
       header_.type = static_cast<element_type>(type);
       if (npy_code(header_.type) == code) return;
     }
     switch (code.empty() ? '\0' : code.front()) {
       case 'f':
-        refuse("longdouble");
       case 'c':
-        refuse("complex numbers");
+        refuse("longdouble");
       case 'S':
       case 'U':
         refuse("strings");
@@ -155,9 +155,8 @@ class npy_header_parser {
 
   [[noreturn]] void refuse(std::string_view contents) const {
     throw error(
-        fmt::format("{} holds {}. Sinew reads bool, integers of 8 to 64 bits, float16, float32 and "
-                    "float64: convert the "
-                    "array with astype.",
+        fmt::format("{} holds {}. Sinew reads bool, integers of 8 to 64 bits, float16, float32, "
+                    "float64, complex64 and complex128: convert the array with astype.",
                     name_, contents));
   }
 

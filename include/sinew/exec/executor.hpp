@@ -34,7 +34,7 @@ class executor {
         if (outputs[i].replaces >= 0) (*targets[i])->invalidate_host_copy();
       }
       run(plan_->steps.steps);
-      report_bad_index();
+      report_faults();
       assign_outputs(outputs, targets);
     } catch (...) {
       release();
@@ -70,6 +70,8 @@ class executor {
     return on;
   }
 
+  using fault_flags = std::array<std::int32_t, fault_texts.size()>;
+
   /// Splitting a loop into launches is cheap, so each stays well inside any watchdog's limit.
   static constexpr double batch_nanoseconds = 3e7;
   /// A replayed loop with an early exit reads its limit after this many steps. The interval then
@@ -96,7 +98,7 @@ class executor {
       if (!preallocated)
         allocated_[block] = device_->allocate(static_cast<std::size_t>(steps.block_bytes[block]));
     }
-    if (steps.report >= 0) device_->zero(memory_of(steps.report), sizeof(std::int32_t));
+    if (steps.report >= 0) device_->zero(memory_of(steps.report), sizeof(fault_flags));
   }
 
   /// Each loop scope has two counters that kernels take as arguments: the current step, and the
@@ -250,11 +252,11 @@ class executor {
     end_loop(loop, done);
   }
 
-  void report_bad_index() {
+  void report_faults() {
     if (plan_->steps.report < 0) return;
-    std::int32_t flag = 0;
-    device_->download(memory_of(plan_->steps.report), 0, &flag, sizeof flag);
-    if (flag == 0) return;
+    fault_flags flags{};
+    device_->download(memory_of(plan_->steps.report), 0, flags.data(), sizeof flags);
+    if (flags == fault_flags()) return;
     std::string kernels;
     for_each_plan_step(plan_->steps.steps, [&](const plan_step& step) {
       for (const parameter& each : step.kernel.parameters) {
@@ -262,10 +264,10 @@ class executor {
           kernels += step.kernel.source;
       }
     });
-    fmt::print(
-        stderr,
-        "sinew: SINEW_CHECK: a device index was out of range. It read 0 or wrote nothing, in\n{}",
-        kernels);
+    for (std::size_t i = 0; i < flags.size(); ++i) {
+      if (flags.at(i) != 0)
+        fmt::print(stderr, "sinew: SINEW_CHECK: {}, in\n{}", fault_texts.at(i), kernels);
+    }
   }
 
   void assign_outputs(std::span<const tape_output> outputs, std::span<storage_ref* const> targets) {

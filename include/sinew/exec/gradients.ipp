@@ -69,6 +69,9 @@ SINEW_INLINE int recorder::append(const recording& earlier, int depth, bool temp
       again(op::independent{{}, cursor.read<op::independent>().identity + before.nodes});
     } else if (header.kind == node_kind::kernel_call) {
       again(op::kernel_call{cursor.read<op::kernel_call>().index + before.calls, true});
+    } else if (header.kind == node_kind::linear_call) {
+      const auto how = cursor.read<op::linear_call>();
+      again(op::linear_call{how.index + before.calls, how.adjoint + before.calls, how.gain});
     } else {
       moved.push_back(start_node(header.kind, header.type, shape, operands));
       const std::int64_t* attribute = cursor.next;

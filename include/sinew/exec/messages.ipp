@@ -75,6 +75,14 @@ template <class Half>
     std::memcpy(&value, at, sizeof value);
     return fmt::format(fmt::runtime(pattern), value);
   };
+  if (is_complex(type)) {
+    const element_type part = part_type(type);
+    const std::string imaginary = element_text(part, at + bytes_of(part), pattern);
+    const std::string_view digits =
+        std::string_view(imaginary).substr(imaginary.find_first_not_of(' '));
+    return fmt::format("{}{}{}i", element_text(part, at, pattern),
+                       digits.starts_with('-') || digits.starts_with('+') ? "" : "+", digits);
+  }
   if (type == element_type::boolean) return as(false);
   if (type == element_type::f32) return as(0.0F);
   if (type == element_type::f64) return as(0.0);

@@ -33,7 +33,10 @@ class compound_assignments {
 /// Records `e` as a value for elements of type `T`.
 template <class T, class E>
 int record_as(E&& e, recorder& tape) {
-  if constexpr (plain_number<E>) {
+  require_conversion<T, value_t<E>>();
+  if constexpr (plain_number<E> && is_complex_number<T>) {
+    return as_node<T>(e).record(tape, true);
+  } else if constexpr (plain_number<E>) {
     return number_node<T>(converted<T>(e)).record(tape, true);
   } else {
     return record(std::forward<E>(e), tape);

@@ -22,15 +22,18 @@ auto elementwise(E&&... operands) {
   constexpr element_type ruled =
       working_type(row_of(Op).rule,
                    std::array{type_of<std::conditional_t<plain_number<E>, work, operand_t<E>>>...});
+  static_assert(!is_complex_number<work> || takes_complex(Op),
+                "this operation takes no complex numbers: apply it to real(e), imag(e) or abs(e)");
   constexpr extents all = broadcast_all<E...>();
   static_assert(is_valid(all), "the static extents of these operands do not broadcast");
   extents shape = [](const auto& first, const auto&...) {
     return open_shape_of(first);
   }(operands...);
   (broadcast_into(shape, open_shape_of(operands).view(), row_of(Op).name), ...);
-  return make_node<std::conditional_t<gives_bool(Op), bool, work>, all>(
-      op::map{Op, current_math.fast}, shape,
-      operand_for<work, ruled>(std::forward<E>(operands))...);
+  return make_node<
+      cpp_type<result_type(Op, type_of<work>), std::conditional_t<gives_bool(Op), bool, work>>,
+      all>(op::map{Op, current_math.fast}, shape,
+           operand_for<work, ruled>(std::forward<E>(operands))...);
 }
 
 /// A binary operator. Integers are compared with a plain floating number exactly.
@@ -81,6 +84,7 @@ SINEW_FUNCTIONS(SINEW_DEFINE_FUNCTION)
 /// `e` with its elements converted to `T`. What `cast<float>` gives is never weak.
 template <element T, expression E>
 auto cast(E&& e) {
+  detail::require_conversion<T, detail::value_t<E>>();
   const detail::extents shape = detail::open_shape_of(e);
   return detail::make_node<T, detail::static_shape_v<E>>(detail::op::cast{}, shape,
                                                          detail::as_node(std::forward<E>(e)));

@@ -12,7 +12,7 @@ namespace sinew {
 namespace detail {
 
 template <class E>
-concept real_operand = operand<E> && std::is_floating_point_v<widened_t<value_t<E>>>;
+concept floating_operand = operand<E> && std::is_floating_point_v<widened_t<part_t<value_t<E>>>>;
 
 /// The result of a region that was traced earlier, and has not run.
 template <class T, int Rank>
@@ -78,7 +78,7 @@ int node_of(const Container& x) {
 /// `x` as an argument to differentiate by.
 template <class X>
 container_for<X> independent(const X& x) {
-  static_assert(real_operand<X>,
+  static_assert(floating_operand<X>,
                 "a gradient is taken in floating arguments, and this one is an integer or a bool: "
                 "use cast<float>(x), or let the function capture it");
   const container_for<X> held = x;
@@ -99,7 +99,7 @@ template <class F, class... X>
 auto traced_value_of(F& f, const X&... x) {
   const function_scope inside;
   using Y = decltype(f(x...));
-  static_assert(real_operand<Y>,
+  static_assert(floating_operand<Y>,
                 "a differentiated function returns a floating expression: use cast<float>(e)");
   return container_for<Y>(f(x...));
 }
@@ -125,6 +125,8 @@ auto value_and_gradients(F& f, const X&... x) {
   static_assert(rank_v<decltype(y)> == 0,
                 "grad takes a function that gives a scalar: reduce its result with sum or mean, or "
                 "use vjp or jacobian");
+  static_assert(!complex_operand<decltype(y)>,
+                "grad takes a function that gives a real number: use real(e) or abs(e), or vjp");
   return pulled_back_to(y, fitted_like("grad", y, 1), x...);
 }
 
@@ -190,6 +192,8 @@ auto jacobian(F&& f, const X& x) {
     const auto y = detail::traced_value_of(f, at);
     constexpr int rank = detail::rank_v<decltype(y)>;
     static_assert(rank + detail::rank_v<X> <= detail::max_rank, "an expression has at most 8 axes");
+    static_assert(!detail::complex_operand<X> && !detail::complex_operand<decltype(y)>,
+                  "a Jacobian is of real numbers: use vjp or jvp, or pass the parts");
     using T = std::common_type_t<detail::value_t<X>, detail::value_t<decltype(y)>>;
     // A user's backward rule need not have a transpose.
     const bool by_columns =
@@ -217,24 +221,25 @@ auto hessian(F&& f, const X& x) {
 
 namespace detail {
 
-/// `f(x...)`, with the gradients that `backward` gives.
+/// `f(x...)`, with the gradients that `backward(x..., f(x...), cotangent)` gives.
 template <class F, class Backward, class... X>
 auto with_custom_gradient(const F& f, const Backward& backward, const X&... x) {
   using Y = container_for<decltype(f(x...))>;
   using result = expr<value_t<Y>, Y::rank>;
   if (!is_differentiating()) return result(f(x...));
   const Y y = f(static_cast<const X&>(X(stop_gradient(x)))...);
-  const Y cotangent = independent(fitted_like("custom_vjp", y, 0));
+  const Y cotangent = independent(fitted_like("custom_vjp", y, 0)),
+          same = independent(fitted_like("custom_vjp", y, 0));
   const auto gradients = [&] {
-    if constexpr (operand<decltype(backward(x..., cotangent))>) {
-      return std::tuple(backward(x..., cotangent));
+    if constexpr (operand<decltype(backward(x..., same, cotangent))>) {
+      return std::tuple(backward(x..., same, cotangent));
     } else {
-      return backward(x..., cotangent);
+      return backward(x..., same, cotangent);
     }
   }();
   static_assert(std::tuple_size_v<decltype(gradients)> == sizeof...(X),
                 "custom_vjp's backward gives a gradient for each argument: use std::tuple(a, b)");
-  list<int> operands{node_of(y), node_of(cotangent)};
+  list<int> operands{node_of(y), node_of(cotangent), node_of(same)};
   std::apply(
       [&](const auto&... each) {
         (operands.append({node_of(x), node_of(fitted_like("custom_vjp", x, each))}), ...);
@@ -251,7 +256,9 @@ auto with_custom_gradient(const F& f, const Backward& backward, const X&... x) {
 template <class F, class Backward>
 auto custom_vjp(F f, Backward backward) {
   return [ f = std::move(f), backward = std::move(backward) ]<operand... X>(const X&... x) {
-    return detail::with_custom_gradient(f, backward, detail::container_for<X>(x)...);
+    const auto rule = [&](const detail::container_for<X>&... at, const auto& /*result*/,
+                          const auto& cotangent) { return backward(at..., cotangent); };
+    return detail::with_custom_gradient(f, rule, detail::container_for<X>(x)...);
   };
 }
 

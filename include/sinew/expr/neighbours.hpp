@@ -15,7 +15,7 @@ class border {
   static const border wrap;
 
   template <plain_number T>
-  static constexpr border constant(T value) {
+  requires(!detail::is_complex_number<T>) static constexpr border constant(T value) {
     return {detail::border_kind::constant, static_cast<double>(value),
             detail::converted<std::int64_t>(value), std::is_integral_v<T>};
   }
@@ -45,7 +45,8 @@ namespace detail {
 /// The number that a constant border holds.
 template <class T>
 auto fill_of(const border& beyond) {
-  return operand_as<T>(beyond.value<std::conditional_t<std::is_floating_point_v<T>, double, T>>());
+  return operand_as<T>(
+      beyond.value<std::conditional_t<std::is_floating_point_v<part_t<T>>, double, T>>());
 }
 
 /// `length` elements from `first`, which lies within `reach` of 0.
@@ -145,7 +146,7 @@ auto concatenate(A&& a, Rest&&... rest) {
       return all;
     }();
     static_assert(detail::is_valid(known), "the static extents of these arrays do not match");
-    using T = std::common_type_t<detail::value_t<A>, detail::value_t<Rest>...>;
+    using T = detail::common_t<detail::value_t<A>, detail::value_t<Rest>...>;
     return detail::make_node<T, known>(detail::op::concat{axis}, shape,
                                        detail::promoted_to<T>(std::forward<A>(a)),
                                        detail::promoted_to<T>(std::forward<Rest>(rest))...);

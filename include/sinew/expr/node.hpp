@@ -19,7 +19,8 @@ template <class E>
 concept expression = std::is_base_of_v<expression_base, std::remove_cvref_t<E>>;
 
 template <class E>
-concept plain_number = std::is_arithmetic_v<detail::widened_t<std::remove_cvref_t<E>>>;
+concept plain_number = std::is_arithmetic_v<detail::widened_t<std::remove_cvref_t<E>>> ||
+    detail::is_complex_number<std::remove_cvref_t<E>>;
 
 /// What an elementwise operation takes.
 template <class E>
@@ -60,6 +61,9 @@ template <class E>
 inline constexpr extents static_shape_v = operand_traits<std::remove_cvref_t<E>>::shape;
 template <class E>
 inline constexpr int rank_v = static_shape_v<E>.rank;
+
+template <class E>
+concept complex_operand = operand<E> && is_complex_number<value_t<E>>;
 
 /// A host or device integer.
 template <class E>
@@ -393,7 +397,16 @@ auto as_node(E&& e) {
   using plain = std::remove_cvref_t<E>;
   if constexpr (plain_number<E>) {
     using type = std::conditional_t<std::is_void_v<T>, plain, T>;
-    if constexpr (std::is_same_v<type, float>) {
+    static_assert(is_complex_number<type> || !is_complex_number<plain>,
+                  "a complex number does not convert to a real one: use real(e) or abs(e)");
+    if constexpr (is_complex_number<plain>) {
+      using part = typename type::value_type;
+      return make_node<type, extents{}>(op::make_complex{}, {}, as_node<part>(e.real()),
+                                        as_node<part>(e.imag()));
+    } else if constexpr (is_complex_number<type>) {
+      return make_node<type, extents{}>(op::cast{.implicit = true}, {},
+                                        as_node<typename type::value_type>(e));
+    } else if constexpr (std::is_same_v<type, float>) {
       return weak_number(e);
     } else {
       return number_node<type>(static_cast<type>(e));

@@ -10,6 +10,8 @@ namespace sinew {
 /// The M x N squared distances between the rows of `a` and the rows of `b`.
 template <matrix_like A, matrix_like B>
 auto sqdist(A&& a, B&& b) {
+  static_assert(!detail::complex_operand<A> && !detail::complex_operand<B>,
+                "sqdist takes real rows: add sqdist of the real and of the imaginary parts");
   if (a.cols() != b.cols())
     detail::refuse_shapes("sqdist", "the rows of {} and {} differ in length.", a.shape(),
                           b.shape());

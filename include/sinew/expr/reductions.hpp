@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "sinew/base/reducer_kind.hpp"
+#include "sinew/expr/complex.hpp"
 #include "sinew/expr/views.hpp"
 
 namespace sinew {
@@ -43,6 +44,9 @@ using reduced_t = cpp_type<
 template <reducer_kind Kind, bool Positions, int... Axes, class E, class... Extras>
 auto reduction_of(E&& e, Extras... extras) {
   using source = value_t<E>;
+  static_assert(
+      !is_complex_number<source> || Kind == reducer_kind::sum || Kind == reducer_kind::product,
+      "complex numbers have no order: reduce abs(e) or real(e)");
   auto state = reducing_node<cpp_type<accumulator_type(Kind, type_of<source>)>, Axes...>(
       op::reduce{Kind, axes_of_reduction<E, Axes...>, 0,
                  Kind == reducer_kind::sum ? current_math.products : precision::exact},
@@ -131,8 +135,12 @@ auto mean(E&& e) {
 /// The mean squared distance from the mean (over n, not n - 1), in one pass.
 template <int... Axes, expression E>
 auto variance(E&& e) {
-  return detail::reducing_node<detail::real_t<E>, Axes...>(
-      detail::op::variance{detail::axes_of_reduction<E, Axes...>}, std::forward<E>(e));
+  if constexpr (detail::complex_operand<E>) {
+    return variance<Axes...>(real(e)) + variance<Axes...>(imag(e));
+  } else {
+    return detail::reducing_node<detail::real_t<E>, Axes...>(
+        detail::op::variance{detail::axes_of_reduction<E, Axes...>}, std::forward<E>(e));
+  }
 }
 
 /// The square root of the variance.
@@ -150,20 +158,24 @@ auto logsumexp(E&& e) {
 /// The Euclidean length. It overflows or underflows only if the result does.
 template <int... Axes, expression E>
 auto norm(E&& e) {
-  return detail::reduction_of<detail::reducer_kind::norm, false, Axes...>(std::forward<E>(e));
+  if constexpr (detail::complex_operand<E>) {
+    return hypot(norm<Axes...>(real(e)), norm<Axes...>(imag(e)));
+  } else {
+    return detail::reduction_of<detail::reducer_kind::norm, false, Axes...>(std::forward<E>(e));
+  }
 }
 
-/// The sum of the products.
+/// The sum of the products. Neither side is conjugated.
 template <int... Axes, expression A, expression B>
 auto dot(A&& a, B&& b) {
-  using total = std::common_type_t<detail::total_t<A>, detail::total_t<B>>;
+  using total = detail::common_t<detail::total_t<A>, detail::total_t<B>>;
   return sum<Axes...>(detail::promoted_to<total>(std::forward<A>(a)) * std::forward<B>(b));
 }
 
 /// The Euclidean distance.
 template <int... Axes, expression A, expression B>
 auto distance(A&& a, B&& b) {
-  using real = std::common_type_t<detail::real_t<A>, detail::real_t<B>>;
+  using real = detail::common_t<detail::real_t<A>, detail::real_t<B>>;
   return norm<Axes...>(detail::promoted_to<real>(std::forward<A>(a)) - std::forward<B>(b));
 }
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <span>
 
-#include "sinew/graph/moving_axes.hpp"
+#include "sinew/graph/complex_decoder.hpp"
 
 namespace sinew::detail {
 
@@ -18,66 +18,53 @@ class decoder {
     attribute_reader cursor{tape.data()};
     while (cursor.next != tape.data() + tape.size()) {
       const auto header = std::bit_cast<tape_header>(*cursor.next++);
-      const signature given{header.type, dims(cursor.next, cursor.next + header.rank)};
+      node recorded{{header.type, dims(cursor.next, cursor.next + header.rank)}, header.kind};
       cursor.next += header.rank;
-      moving_values operands;
-      values x;
-      bool moves = header.kind == node_kind::moving_range;
-      for (std::uint32_t i = 0; i < header.operands; ++i) {
-        moves |= !operands.push_back(decoded_[*cursor.next]).lengths.empty();
-        x.push_back(visible(*cursor.next++));
-      }
-      // The positions of a reduction depend on the lengths under it.
-      moves |= header.kind == node_kind::component && x[0].operand(0).is(node_kind::prefix);
-      const moving_value& made = decoded_.push_back(
-          moves ? moving_decoder(nodes_, recorded(header.kind, cursor, given), operands)()
-                : moving_value{add(header.kind, cursor, x, given)});
-      require(made.all.type() == given.type && made.recorded_shape() == given.shape,
-              row_of(header.kind).name, "the recorded type or shape is not what the rule gives", x);
+      list<decoded_value> x;
+      for (std::uint32_t i = 0; i < header.operands; ++i) x.push_back(visible(*cursor.next++));
+      const std::int64_t* first = cursor.next;
+      row_of(header.kind).skip(cursor);
+      recorded.attributes = {first, cursor.next};
+      decoded_.push_back(decoded(recorded, x));
     }
     for (const tape_output& each : outputs) {
-      if (!decoded_[each.node].lengths.empty()) refuse_moving_range();
-      nodes_.nodes.outputs.push_back(
-          {visible(each.node).id, each.replaces < 0 ? -1 : decoded_[each.replaces].all.id});
+      nodes_.nodes.outputs.push_back({packed(visible(each.node)).id,
+                                      each.replaces < 0 ? -1 : packed(decoded_[each.replaces]).id});
     }
     return std::move(nodes_.nodes);
   }
 
  private:
-  [[nodiscard]] value visible(std::int64_t on_tape) const {
-    const value found = decoded_[on_tape].all;
-    if (nodes_.nodes.encloses(found.data().scope, nodes_.scope)) return found;
+  [[nodiscard]] const decoded_value& visible(std::int64_t on_tape) const {
+    const decoded_value& found = decoded_[on_tape];
+    const auto is_visible = [&](value x) {
+      return !x || nodes_.nodes.encloses(x.data().scope, nodes_.scope);
+    };
+    if (is_visible(found.re.all) && is_visible(found.im.all)) return found;
     throw error(
         "an expression from inside a loop or when is used after it. Assign it to a container that "
         "is declared outside.");
   }
 
-  /// The node whose attributes `cursor` reads next.
-  static node recorded(node_kind kind, attribute_reader& cursor, const signature& given) {
-    node made{given, kind};
-    const std::int64_t* first = cursor.next;
-    row_of(kind).skip(cursor);
-    made.attributes = {first, cursor.next};
+  decoded_value decoded(const node& recorded, const list<decoded_value>& x) {
+    bool has_complex = is_complex(recorded.type);
+    moving_values reals;
+    values plain;
+    for (const decoded_value& each : x) {
+      has_complex |= each.is_complex;
+      plain.push_back(reals.push_back(each.re).all);
+    }
+    decoded_value made = has_complex ? complex_decoder(nodes_, recorded, x)()
+                                     : decoded_value{{decoded_real(nodes_, recorded, reals)}};
+    require(made.re.all.type() == part_type(recorded.type) &&
+                made.re.recorded_shape() == recorded.shape,
+            row_of(recorded.kind).name, "the recorded type or shape is not what the rule gives",
+            plain);
     return made;
   }
 
-  value add(node_kind kind, attribute_reader& cursor, const values& x, const signature& given) {
-    attribute_reader ahead = cursor;
-    if (kind == node_kind::counter) nodes_.open_scope(ahead.read<op::counter>().conditional);
-    if (kind == node_kind::loop) nodes_.close_scope();
-    nodes_.awaits_differentiation |= kind == node_kind::independent;
-    // A container may first be touched in a deeper loop than one that carries it.
-    int scope = nodes_.scope;
-    if (kind == node_kind::variable) {
-      const int depth = ahead.read<op::variable>().depth;
-      while (nodes_.nodes.scopes[scope].depth > depth) scope = nodes_.nodes.scopes[scope].parent;
-    }
-    const scope_switch own(nodes_, scope);
-    return row_of(kind).add(nodes_, cursor, x, given);
-  }
-
   builder nodes_;
-  moving_values decoded_;  ///< For each node of the tape.
+  list<decoded_value> decoded_;  ///< For each node of the tape.
 };
 
 }  // namespace sinew::detail

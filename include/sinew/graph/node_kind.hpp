@@ -12,14 +12,14 @@
   X(input) X(number) X(constant) X(position) X(undefined)                                         \
   X(permute) X(reshape) X(range) X(windows) X(gather) X(prefix)                                   \
   X(cast) X(map) X(reduce) X(component) X(scan) X(argument)                                       \
-  X(materialize) X(copy) X(write) X(target)                                                       \
+  X(materialize) X(copy) X(write) X(target) X(expect)                                             \
   X(counter) X(variable) X(stop) X(loop) X(result)                                                \
   X(kernel_call) X(gemm) X(order_kernel)
 // These are replaced by primitive ones before planning.
 #define SINEW_COMPOSITE_NODES(X)                                                                  \
   X(concat) X(random) X(mean) X(variance) X(contract) X(softmax_mean)                             \
   X(sort) X(top_k) X(quantile) X(search) X(compress) X(scatter_reduce) X(segment_reduce)          \
-  X(einsum) X(conv) X(moving_range)                                                               \
+  X(einsum) X(conv) X(moving_range) X(make_complex) X(complex_part) X(linear_call)                \
   X(independent) X(stop_gradient) X(custom_gradient) X(pullback) X(pushforward)
 // clang-format on
 

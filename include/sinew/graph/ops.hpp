@@ -27,6 +27,7 @@
 #pragma GCC optimize("O0")
 #endif
 
+#include "sinew/graph/ops/complex.hpp"
 #include "sinew/graph/ops/compress.hpp"
 #include "sinew/graph/ops/contract.hpp"
 #include "sinew/graph/ops/control.hpp"

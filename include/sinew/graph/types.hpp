@@ -17,17 +17,18 @@ constexpr element_type promoted_type(element_type type) {
 
 /// As `std::common_type`. From `i32` on, the enumerators are in the order of C++'s conversions.
 constexpr element_type common_type(element_type a, element_type b) {
+  if (is_complex(a) || is_complex(b)) return std::max(complex_type(a), complex_type(b));
   return a == b ? a : std::max(promoted_type(a), promoted_type(b));
 }
 
 /// The type of a mean, an exponential and their kin.
 constexpr element_type real_type(element_type type) {
-  return is_floating(type) ? type : element_type::f32;
+  return is_floating(part_type(type)) ? type : element_type::f32;
 }
 
 /// The type of a sum or a product.
 constexpr element_type total_type(element_type type) {
-  return is_floating(widened(type)) ? widened(type) : element_type::i64;
+  return is_floating(widened(part_type(type))) ? widened(type) : element_type::i64;
 }
 
 /// The type that an elementwise operation converts its operands to. A selection's condition is
@@ -42,6 +43,25 @@ constexpr element_type working_type(type_rule rule, std::span<const element_type
   if (rule == shift) return promoted_type(operands[0]);
   if (rule == common || rule == selection) return all;
   return rule == bitwise && all == element_type::boolean ? all : promoted_type(all);
+}
+
+/// Whether graph/complex_math.hpp has a formula for `function`.
+constexpr bool takes_complex(operation function) {
+  using enum operation;
+  return std::ranges::count(
+             std::array{add,   subtract, multiply,   divide,  negate, equal, not_equal, select,
+                        abs,   square,   reciprocal, pow,     sqrt,   rsqrt, exp,       exp2,
+                        expm1, log,      log2,       log10,   log1p,  sin,   cos,       tan,
+                        sinh,  cosh,     tanh,       asin,    acos,   atan,  asinh,     acosh,
+                        atanh, isnan,    isinf,      isfinite},
+             function) > 0;
+}
+
+/// The type of an elementwise operation's result, if it works in `type`.
+constexpr element_type result_type(operation function, element_type type) {
+  return gives_bool(function)         ? element_type::boolean
+         : function == operation::abs ? part_type(type)
+                                      : type;
 }
 
 /// The type that a reduction converts its elements to. A sum counts `bool`s as they are.

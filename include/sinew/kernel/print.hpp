@@ -183,8 +183,8 @@ class printer {
          fmt::format("{} {} = {};", names_.type(value->type, value->width), name, expression));
     if (value->kind != term_kind::checked) return;
     written_.include(static_cast<int>(value->value));
-    line(indent, fmt::format("if (!{}({})) {}[0] = 1;", value->width > 1 ? "all" : "", name,
-                             names_.array(static_cast<int>(value->value))));
+    line(indent, fmt::format("if (!{}({})) {}[{}] = 1;", value->width > 1 ? "all" : "", name,
+                             names_.array(static_cast<int>(value->value)), value->low));
   }
 
   std::string store_lane(const instruction& s, int lane) {

@@ -61,7 +61,7 @@ enum class term_kind : std::uint8_t {
   scan,       ///< as `reduce`, but up to the current point of its one axis, which stays free
   look_back,  ///< the prefixes of a part of a scan, through array `value`; see look_back.hpp
   component,  ///< entry `value` of the state of a `reduce`, a `scan` or a `look_back`
-  checked,    ///< a `bool` that is reported in array `value` when it is false
+  checked,    ///< a `bool` that sets the element `low` of array `value` when it is false
   // Only after lowering:
   variable,  ///< a named value; `value` is its name, which versions of one variable share
   ramp,      ///< 0, 1, ... across a vector

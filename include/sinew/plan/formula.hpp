@@ -26,9 +26,16 @@ inline terms index_over(term_pool& pool, const dims& shape, terms& axes, int fir
   return index;
 }
 
+/// What SINEW_CHECK reports. Each is an element of the report.
+enum class reported_fault : std::uint8_t { index, factorisation };
+inline constexpr std::array fault_texts{
+    "a device index was out of range. It read 0 or wrote nothing",
+    "a factorisation failed: a matrix is singular, not positive definite or not finite. It gave "
+    "NaN"};
+
 class formula_builder {
  public:
-  /// `array_of` has the array of each stored node. Bad indices go to `report`, unless it is -1.
+  /// `array_of` has the array of each stored node. Faults go to `report`, unless it is -1.
   formula_builder(const graph& nodes, const fusion& fused, const list<int>& array_of,
                   term_pool& pool, int report)
       : graph_(nodes), fused_(fused), array_of_(array_of), pool_(pool), report_(report) {
@@ -72,6 +79,8 @@ class formula_builder {
       case node_kind::materialize:
       case node_kind::cast:
         return convert(element(value.operands[0], index), value.type);
+      case node_kind::expect:
+        return checked(element(value.operands[0], index), reported_fault::factorisation);
       case node_kind::component:
         return component_of(value, index);
       case node_kind::scan:
@@ -199,16 +208,19 @@ class formula_builder {
     }
   }
 
+  term checked(term condition, reported_fault fault) {
+    if (report_ < 0 || is_true(condition)) return condition;
+    return pool_.intern({.kind = term_kind::checked,
+                         .type = element_type::boolean,
+                         .operands = {condition},
+                         .value = report_,
+                         .low = static_cast<std::int64_t>(fault)});
+  }
+
   /// `index`, clamped to its axis. `valid` becomes false where it was outside.
   term bounds_checked(term index, amount extent, term& valid, bool reported) {
-    term within = inside(index, extent);
-    if (reported && report_ >= 0 && !is_true(within)) {
-      within = pool_.intern({.kind = term_kind::checked,
-                             .type = element_type::boolean,
-                             .operands = {within},
-                             .value = report_});
-    }
-    valid = valid & within;
+    const term within = inside(index, extent);
+    valid = valid & (reported ? checked(within, reported_fault::index) : within);
     return clamp_index(index, extent);
   }
 

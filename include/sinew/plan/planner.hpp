@@ -33,7 +33,8 @@ inline plan make_plan(const graph& recorded, const device_traits& traits,
     planning context{.traits = traits, .max_leaves = max_leaves};
     context.short_of_arguments = max_leaves < usual_leaves;
     plan made;
-    if (options.check_indices) made.report = context.add(element_type::i32, {});
+    if (options.check_indices)
+      made.report = context.add(element_type::i32, {std::ssize(fault_texts)});
     cost_context costs = after_passes;
     const fusion fused(nodes, max_leaves, costs);
     list<int> array_of;

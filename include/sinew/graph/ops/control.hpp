@@ -156,6 +156,27 @@ inline value only_if(value condition, value x, const callback<value(value)>& cha
   return once.after(before);
 }
 
+namespace op {
+
+/// (source): a library's linear map onto an array of the same shape, such as a Fourier transform.
+/// `gain` times the call `adjoint` is its transpose.
+struct linear_call {
+  SINEW_OP(linear_call, composite, guarded, index, adjoint, gain)
+  int index = 0, adjoint = 0;  ///< Among the recorder's calls.
+  std::int64_t gain = 0;       ///< As `to_word` writes it.
+
+  static signature infer(const values& x, const signature& /*given*/) { return x[0].data(); }
+  static bool is_weak(const values& /*x*/) { return false; }
+  [[nodiscard]] value expand(const values& x, const signature& result) const {
+    builder& nodes = *x[0].owner;
+    if (result.size() == 0) return x[0];
+    return result_of(
+        nodes.add(kernel_call{index, true}, {x[0], nodes.add(undefined{}, {}, result)}), 1);
+  }
+};
+
+}  // namespace op
+
 /// The operand of a call that the `result` node stands for.
 inline int source_of_result(const graph& nodes, const node& result) {
   return nodes[result.operands[0]].operands[result.as<op::result>().operand];

@@ -72,6 +72,14 @@ struct map {
   }
 };
 
+/// (condition): the same, for a factorisation that has succeeded. SINEW_CHECK reports where it is
+/// false.
+struct expect {
+  SINEW_OP(expect, formula, guarded, )
+
+  static signature infer(const values& x, const signature& /*given*/) { return x[0].data(); }
+};
+
 }  // namespace op
 
 inline value mapped(operation function, const values& x) {

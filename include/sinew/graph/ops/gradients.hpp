@@ -23,12 +23,12 @@ struct stop_gradient : marker {
   SINEW_OP(stop_gradient, formula, hoisted, )
 };
 
-/// (value, cotangent, argument, gradient, argument, gradient, ...): each gradient is a formula of
-/// `cotangent`, which is an `independent` that stands for that of `value`.
+/// (value, cotangent, result, argument, gradient, argument, gradient, ...): each gradient is a
+/// formula of two `independent`s, which stand for this node's cotangent and for this node itself.
 struct custom_gradient : marker {
   SINEW_OP(custom_gradient, formula, hoisted, )
 
-  enum operand : std::uint8_t { value_at, cotangent_at, first_argument_at };
+  enum operand : std::uint8_t { value_at, cotangent_at, result_at, first_argument_at };
 
   static bool is_weak(const values& x) { return x[0].data().weak; }
 };

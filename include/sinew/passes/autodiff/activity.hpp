@@ -94,7 +94,7 @@ class activity {
   static bool is_differentiable(const node& user, int i) {
     using custom = op::custom_gradient;
     if (user.is(node_kind::custom_gradient))
-      return i == custom::value_at || (i >= custom::first_argument_at && i % 2 == 0);
+      return i == custom::value_at || (i >= custom::first_argument_at && i % 2 == 1);
     return !user.is(node_kind::stop_gradient);
   }
 

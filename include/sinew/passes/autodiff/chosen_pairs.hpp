@@ -105,7 +105,8 @@ inline value with_gradient_of_chosen_pairs(value y, estimator& estimates) {
   }
   const value again = reshaped(formula_at_index(estimates, index)(source, axis), y.shape());
   const value same = nodes.add(op::independent{{}, -nodes.nodes.count()}, {zero_cotangent(y)});
-  return nodes.add(op::custom_gradient{}, {nodes.add(op::stop_gradient{}, {y}), same, again, same});
+  return nodes.add(op::custom_gradient{},
+                   {nodes.add(op::stop_gradient{}, {y}), same, same, again, same});
 }
 
 }  // namespace sinew::detail

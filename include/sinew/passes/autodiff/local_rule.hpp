@@ -64,7 +64,8 @@ struct traced_function {
           "as an argument.");
     }
     for (const int i : at.wanted)
-      at.pass(i, substituted(at.x[i + 1], stand_in, cast_to(at.given, stand_in.type())));
+      at.pass(i, substituted(at.x[i + 1], {at.x[custom::result_at], stand_in},
+                             {at.result, cast_to(at.given, stand_in.type())}));
   }
 };
 

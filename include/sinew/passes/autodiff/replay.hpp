@@ -140,11 +140,11 @@ class replay {
   values copies_;
 };
 
-/// `y` with `replacement` in the place of `root`.
-inline value substituted(value y, value root, value replacement) {
+/// `y` with `replacements` in the places of `roots`.
+inline value substituted(value y, const values& roots, const values& replacements) {
   replay copies(y);
-  copies.set(root.id, replacement);
-  copies.for_each_dependent({root}, [&](int id) { copies.copy(id); });
+  for (int i = 0; i < roots.count(); ++i) copies.set(roots[i].id, replacements[i]);
+  copies.for_each_dependent(roots, [&](int id) { copies.copy(id); });
   return copies[y];
 }
 

@@ -43,6 +43,12 @@ inline void pull_back(const op::contract& how, backward_step& at) {
   }
 }
 
+inline void pull_back(const op::linear_call& how, backward_step& at) {
+  const auto gain = std::bit_cast<double>(how.gain);
+  const op::linear_call back{how.adjoint, how.index, to_word(1 / gain)};
+  at.pass(0, at.nodes().add(back, {at.given}) * known_real_like(at.given, gain));
+}
+
 /// The first elements of `x` along each axis, as many as `shape` has.
 inline value cropped(value x, const dims& shape) {
   for (int a = 0; a < shape.count(); ++a) x = part_of(x, a, 0, shape[a]);

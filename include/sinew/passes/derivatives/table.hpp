@@ -17,13 +17,14 @@ constexpr const char* reason_for_no_rule(node_kind kind) {
     case input: case number: case constant: case position: case undefined: case argument:
     case target: case counter: case random: case stop_gradient:
       return "it is a constant";
-    case search:
+    case search: case expect:
       return "it gives integers";
     case component: case result:
       return "it only reads another node";
     case variable: case loop: case custom_gradient:
       return "passes/autodiff/ follows it";
     case einsum: case moving_range: case pullback: case pushforward:
+    case make_complex: case complex_part:
       return "it is replaced before any walk meets it";
     case stop: case gemm: case order_kernel:
       return "only later passes make it";
