@@ -20,6 +20,8 @@ ALLOWED = {
     "plan": {"base", "graph", "kernel", "passes", "schedule"},
     "exec": {"base", "graph", "kernel", "passes", "plan", "runtime"},
     "expr": {"base", "graph", "exec"},
+    "linalg": {"expr"},
+    "sparse": {"expr"},
     "distributed": {"base"},
     "algorithms": {"distributed"},
 }
