@@ -1,13 +1,16 @@
-// Copies to and from Eigen's dense matrices and arrays. Only this header needs Eigen.
+// Copies to and from Eigen's matrices and arrays. Only this header needs Eigen.
 #pragma once
 
 #include <fmt/core.h>
 
 #include <Eigen/Core>
+#include <Eigen/SparseCore>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include "sinew/sinew.hpp"
+#include "sinew/sparse.hpp"
 
 namespace sinew {
 namespace detail {
@@ -63,6 +66,31 @@ void to_eigen(const E& e, Target&& target) {
                                   rows.rows(), rows.cols(), target.rows(), target.cols()));
   }
   target.matrix() = rows;
+}
+
+/// Any sparse matrix or expression.
+template <class Derived>
+auto from_eigen(const Eigen::SparseMatrixBase<Derived>& source) {
+  using T = typename Derived::Scalar;
+  const Eigen::SparseMatrix<T, Eigen::RowMajor> all = source;
+  std::vector<std::int64_t> rows, cols;
+  std::vector<T> values;
+  for (Eigen::Index row = 0; row < all.rows(); ++row) {
+    for (typename decltype(all)::InnerIterator entry(all, row); entry; ++entry) {
+      rows.push_back(row);
+      cols.push_back(entry.col());
+      values.push_back(entry.value());
+    }
+  }
+  return sparse_matrix<T>(all.rows(), all.cols(), rows, cols, values);
+}
+
+template <class T>
+Eigen::SparseMatrix<T, Eigen::RowMajor> to_eigen(const sparse_matrix<T>& a) {
+  const std::vector<int> starts = to_vector(a.row_starts()), columns = to_vector(a.col_index());
+  const std::vector<T> values = to_vector(a.with_values(a.values()).values());
+  return Eigen::Map<const Eigen::SparseMatrix<T, Eigen::RowMajor>>(
+      a.rows(), a.cols(), a.nonzeros(), starts.data(), columns.data(), values.data());
 }
 
 }  // namespace sinew
