@@ -27,7 +27,8 @@ target_include_directories(sinew INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cl>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(sinew INTERFACE sinew::clblast OpenCL::OpenCL fmt::fmt Threads::Threads)
+target_link_libraries(sinew INTERFACE sinew::clblast sinew::vkfft OpenCL::OpenCL fmt::fmt
+                                      Threads::Threads)
 
 # sinew::compiled: the same library, with everything that is not a template built once.
 # The runtime is a target of its own so that its tests can link it and nothing above it.

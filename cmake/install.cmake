@@ -34,6 +34,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libsinew-dev)
   set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
   set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "ocl-icd-opencl-dev, libclblast-dev, libfmt-dev")
+  set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS "libeigen3-dev, libvkfft-dev")
 
   if(SINEW_BUILD_EXAMPLES)
     list(APPEND CPACK_COMPONENTS_ALL programs)

@@ -13,3 +13,12 @@ if(NOT TARGET sinew::clblast)
     IMPORTED_LOCATION ${SINEW_CLBLAST_LIBRARY}
     INTERFACE_INCLUDE_DIRECTORIES ${SINEW_CLBLAST_INCLUDE_DIR})
 endif()
+
+# VkFFT is one header, which only sinew/fft.hpp includes.
+if(NOT TARGET sinew::vkfft)
+  find_path(SINEW_VKFFT_INCLUDE_DIR vkFFT.h)
+  add_library(sinew::vkfft INTERFACE IMPORTED)
+  if(SINEW_VKFFT_INCLUDE_DIR)
+    target_include_directories(sinew::vkfft INTERFACE ${SINEW_VKFFT_INCLUDE_DIR})
+  endif()
+endif()

@@ -37,7 +37,7 @@ install_missing() {
 
 # install_build_packages_and PACKAGES...: what the library and the bundled programs need, and more.
 install_build_packages_and() {
-  local library=(g++ make cmake ocl-icd-opencl-dev libclblast-dev libfmt-dev)
+  local library=(g++ make cmake ocl-icd-opencl-dev libclblast-dev libfmt-dev libvkfft-dev)
   local programs=(libcli11-dev libcsv-dev libexif-dev libstb-dev libutf8proc-dev nlohmann-json3-dev
     zlib1g-dev)
   local server=(libboost-dev libprotobuf-dev protobuf-compiler pkg-config)

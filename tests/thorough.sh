@@ -27,6 +27,10 @@ large() {
       "$program" '[.large]'
     fi
   done
+  # CI runs only a part of these under a GPU's schedules.
+  for program in gradients complex linalg; do
+    SINEW_SCHEDULE=gpu "$build_dir/bin/test_$program"
+  done
 }
 
 # on_conda_driver NAME PACKAGE: the suite on a driver from conda-forge, which needs its own C++ library.

@@ -1,0 +1,11 @@
+# The opt-in headers linalg.hpp, sparse.hpp and fft.hpp, with Eigen as their reference.
+find_package(Eigen3 REQUIRED NO_MODULE)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT SINEW_VKFFT_INCLUDE_DIR)
+  list(FILTER sources EXCLUDE REGEX fft_test)
+endif()
+sinew_test_executable(test_linalg ${sources})
+target_link_libraries(test_linalg PRIVATE sinew::compiled Eigen3::Eigen)
+sinew_add_test(linalg.cpu SCHEDULE cpu COMMAND test_linalg)
+sinew_add_test(linalg.gpu SCHEDULE gpu COMMAND test_linalg [schedules])
+sinew_add_oclgrind_tests(linalg test_linalg)
