@@ -9,7 +9,7 @@ set(SINEW_BENCH_ARCH native CACHE STRING "The -march of the peers that run on th
 
 add_executable(bench_sinew sinew_main.cpp sinew_arrays.cpp sinew_loops.cpp sinew_pairs.cpp
                            sinew_images.cpp sinew_precision.cpp sinew_gradients.cpp
-                           sinew_training.cpp)
+                           sinew_linalg.cpp sinew_training.cpp)
 target_link_libraries(bench_sinew PRIVATE sinew_app)
 
 add_executable(

@@ -13,6 +13,7 @@ void sinew_loops();
 void sinew_precision(std::int64_t size);
 /// Those whose name holds `asked.detail`.
 void sinew_pairs(const request& asked);
+void sinew_linalg(const request& asked);
 /// `asked.detail` may choose "one" or "batch".
 void sinew_images(const request& asked);
 /// `asked.detail` may choose "pairs", "pendulums", "small" or "large".

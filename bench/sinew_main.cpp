@@ -1,6 +1,6 @@
-// Sinew's workloads, by group: arrays, loops, pairs, images, training, precision, gradients, launch
-// (a warm statement), first (a new one) and planning. The group "kind" only says whether the device
-// is a GPU.
+// Sinew's workloads, by group: arrays, loops, pairs, images, training, precision, gradients,
+// linalg, launch (a warm statement), first (a new one) and planning. The group "kind" only says
+// whether the device is a GPU.
 #include "sinew_bench.hpp"
 
 using namespace sinew;
@@ -103,6 +103,7 @@ int main(int count, char** arguments) {
   if (asked.group == "training") bench::sinew_training(asked.detail);
   if (asked.group == "precision") bench::sinew_precision(asked.size);
   if (asked.group == "gradients") bench::sinew_gradients(asked);
+  if (asked.group == "linalg") bench::sinew_linalg(asked);
   if (asked.group == "launch") launch();
   if (asked.group == "planning") planning();
   if (asked.group == "first") first_result();
