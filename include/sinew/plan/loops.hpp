@@ -6,6 +6,7 @@
 #include "sinew/plan/launches.hpp"
 #include "sinew/plan/per_element.hpp"
 #include "sinew/plan/per_group.hpp"
+#include "sinew/plan/separable_run.hpp"
 #include "sinew/plan/time_tiles.hpp"
 
 namespace sinew::detail {
@@ -17,7 +18,35 @@ class step_planner {
 
   [[nodiscard]] bool fits() const { return launches_.fits(); }
 
-  list<plan_step> operator()(const stages& work) {
+  /// The arrays `kept` outlast `work`.
+  list<plan_step> operator()(const stages& work, list<int> kept) {
+    for (int& array : kept) array = context_.buffer_of(array);
+    list<plan_step> steps;
+    int done = 0;
+    for (int at = 0; at < work.count(); at = std::max(at + 1, done)) {
+      if (std::optional<run_step> run = run_around(work, kept, at, done)) {
+        steps.append(one_by_one(work.part(done, run->begin)));
+        steps.push_back(std::move(run->step));
+        done = run->end;
+      }
+    }
+    steps.append(one_by_one(work.part(done, work.count())));
+    return steps;
+  }
+
+ private:
+  static constexpr int max_resident_phases = 64;
+  /// A run is no loop, so it has the outermost scope in `plan_options::long_steps`.
+  static constexpr int run_scope = 0;
+
+  enum class separation : std::uint8_t { none, threads, groups };
+
+  struct run_step {
+    int begin, end;
+    plan_step step;
+  };
+
+  list<plan_step> one_by_one(const stages& work) {
     list<plan_step> steps;
     stages small;
     for (const stage& each : work) {
@@ -46,8 +75,6 @@ class step_planner {
     return steps;
   }
 
- private:
-  static constexpr int max_resident_phases = 64;
   struct loop_summary {
     std::int64_t operations = 0;
     int phases = 0;
@@ -120,9 +147,8 @@ class step_planner {
     return summary.long_reductions && !is_launch_bound(summary);
   }
 
-  void add_loop(const stages& before, const stage& loop, list<plan_step>& steps) {
-    loop_summary summary;
-    summarise(loop.body, summary);
+  /// What keeps `loop` out of any one kernel, if anything does.
+  [[nodiscard]] std::string obstacle_of(const stage& loop, const loop_summary& summary) const {
     std::string obstacle;
     if (summary.phases > max_resident_phases)
       obstacle = fmt::format("a step has over {} phases", max_resident_phases);
@@ -131,6 +157,13 @@ class step_planner {
       obstacle = "the driver would cut its inner loops short";
     if (options_.long_steps.contains(loop.scope)) obstacle = "one step is too long for one launch";
     if (options_.replay_only) obstacle = "SINEW_REPLAY is set";
+    return obstacle;
+  }
+
+  void add_loop(const stages& before, const stage& loop, list<plan_step>& steps) {
+    loop_summary summary;
+    summarise(loop.body, summary);
+    std::string obstacle = obstacle_of(loop, summary);
     if (obstacle.empty() && add_separated(before, loop, summary, steps)) return;
     const bool may_fuse = obstacle.empty();
     const double resident = model_.group_nanoseconds(static_cast<double>(summary.operations));
@@ -151,35 +184,80 @@ class step_planner {
     steps.push_back(replay_step(loop, obstacle));
   }
 
-  bool add_separated(const stages& before, const stage& loop, const loop_summary& summary,
-                     list<plan_step>& steps) {
-    const std::optional<separable_loop> separable = separable_loop::find(context_, loop);
-    if (!separable) return false;
-    per_group_builder groups(context_, *separable);
-    per_element_builder threads(context_, *separable);
-    const std::int64_t elements = separable->elements();
+  separation separation_of(const separable_loop& separable, const loop_summary& summary) {
+    per_element_builder threads(context_, separable);
+    const std::int64_t elements = separable.elements();
     const double in_one_group = model_.group_nanoseconds(static_cast<double>(summary.operations));
     const double launched = model_.launch_nanoseconds() * std::max(summary.phases, 2);
     // Short rows take groups only if they are too few for threads, and too many to be resident.
     const std::int64_t least = threads.applies() || in_one_group < launched
                                    ? per_element_builder::max_in_registers
                                    : small_extent;
-    const bool takes_groups =
-        groups.applies(least) && (elements >= context_.traits.compute_units ||
-                                  in_one_group / static_cast<double>(elements) <= launched);
-    if (!takes_groups && (is_reduction_bound(summary) || !threads.applies())) return false;
-    const separated_kernel found = takes_groups ? groups.build() : threads.build();
+    if (per_group_builder(context_, separable).applies(least) &&
+        (elements >= context_.traits.compute_units ||
+         in_one_group / static_cast<double>(elements) <= launched))
+      return separation::groups;
+    return is_reduction_bound(summary) || !threads.applies() ? separation::none
+                                                             : separation::threads;
+  }
+
+  separated_kernel kernel_of(const separable_loop& separable, separation way) {
+    return way == separation::groups ? per_group_builder(context_, separable).build()
+                                     : per_element_builder(context_, separable).build();
+  }
+
+  static const char* name_of_way(separation way) {
+    return way == separation::groups ? "per group: " : "per element: ";
+  }
+
+  [[nodiscard]] double speed_of(const plan_step& step, const separable_loop& separable,
+                                separation way) const {
+    return speed_of(step.groups,
+                    separable.elements() * (way == separation::groups ? step.group_size : 1));
+  }
+
+  bool add_separated(const stages& before, const stage& loop, const loop_summary& summary,
+                     list<plan_step>& steps) {
+    const std::optional<separable_loop> separable = separable_loop::find(context_, loop);
+    const separation way = separable ? separation_of(*separable, summary) : separation::none;
+    if (way == separation::none) return false;
+    const separated_kernel found = kernel_of(*separable, way);
     // The host could not tell whether a guarded launch had written the second buffers.
     if (!found.double_buffers.empty() && !launches_.guards.empty()) return false;
-    plan_step step = as_loop(launches_.launch_of(found.kernel), plan_step_kind::fused, loop,
-                             takes_groups ? "per group: " : "per element: ");
+    plan_step step =
+        as_loop(launches_.launch_of(found.kernel), plan_step_kind::fused, loop, name_of_way(way));
     if (!launches_.within_limits(step)) return false;
     double_buffer(step, loop, found.double_buffers, parity_rule::per_launch());
-    step.cost =
-        cost_of(loop, speed_of(step.groups, elements * (takes_groups ? step.group_size : 1)));
+    step.cost = cost_of(loop, speed_of(step, *separable, way));
     launches_.add_small(before, steps);
     steps.push_back(std::move(step));
     return true;
+  }
+
+  /// One launch for the stage `at` and its neighbours from `first` on, if that stage is a separable
+  /// loop over matrices. It cannot be cut for the watchdog, so a long one is planned again.
+  std::optional<run_step> run_around(const stages& work, const list<int>& kept, int at, int first) {
+    const stage& loop = work[at];
+    if (loop.kind != stage_kind::loop || loop.limit >= 0 ||
+        options_.long_steps.contains(run_scope) || context_.traits.faults.max_iterations > 0)
+      return {};
+    loop_summary summary;
+    summarise(loop.body, summary);
+    if (!obstacle_of(loop, summary).empty()) return {};
+    std::optional<separable_loop> core = separable_loop::find(context_, loop);
+    const separation way =
+        core && core->has_matrices() ? separation_of(*core, summary) : separation::none;
+    if (way == separation::none) return {};
+    separable_run run(context_, work, kept, at, *core);
+    run.grow(first, way == separation::groups ? 3 * core->largest_store()
+                                              : per_element_builder::max_in_registers);
+    if (run.joined.is_one_loop()) return {};
+    plan_step step = launches_.launch_of(kernel_of(run.joined, way).kernel);
+    if (!launches_.within_limits(step)) return {};
+    step.note = std::string("a loop and the work around it, ") + name_of_way(way);
+    step.scope = run_scope;
+    step.cost = cost_of({.body = work.part(run.begin, run.end)}, speed_of(step, run.joined, way));
+    return run_step{run.begin, run.end, std::move(step)};
   }
 
   /// Returns the obstacle, if there is one. Reading memory may add `spare_nanoseconds` to a step.
@@ -255,7 +333,9 @@ class step_planner {
   plan_step replay_step(const stage& loop, const std::string& obstacle) {
     plan_step step = as_loop({}, plan_step_kind::replay, loop, "replayed because " + obstacle);
     if (loop.limit >= 0) launches_.guards.push_back(within_limit(context_, loop));
-    step.body = (*this)(loop.body);
+    list<int> kept = live_out_arrays(context_, loop);
+    for (const in_place_alias& each : loop.carried) kept.push_back(each.from);
+    step.body = (*this)(loop.body, kept);
     if (loop.limit >= 0) launches_.guards.pop_back();
     double_buffer(step, loop, loop.carried,
                   parity_rule::per_step(loop.limit >= 0, !launches_.guards.empty()));
@@ -281,7 +361,7 @@ class step_planner {
       if (context_.arrays[each.array].size > 0)
         copies.push_back(copy_stage(context_, each.from, each.array));
     }
-    list<plan_step> step = (*this)(copies);
+    list<plan_step> step = one_by_one(copies);
     if (loop.limit >= 0) launches_.guards.pop_back();
     return step;
   }

@@ -30,7 +30,8 @@ class per_element_builder {
     if (context_.traits.gpu_schedules) {
       choice.grid[0].threads = choice.group_size =
           std::min(default_group_size(target_of(context_)), max_group_size);
-      prefetcher(context_, max_prefetched, guard_place::own_step, {element})(loop_.steps);
+      if (loop_.is_one_loop())
+        prefetcher(context_, max_prefetched, guard_place::own_step, {element})(loop_.steps);
       loop_.is_separable();  // It finds the layouts of the new arrays.
     } else {
       choice.grid[0].vector = tuning::cpu_vector;
@@ -42,6 +43,7 @@ class per_element_builder {
                       [&](const column_layout& columns, term position) {
                         return columns.in_slots(position, slots);
                       });
+    choose_among_registers();
     for_each_phase(loop_.steps, [&](phase& work) {
       const nest_analysis nests(work, {element});
       schedule_choice inner({element});
@@ -59,6 +61,43 @@ class per_element_builder {
   static constexpr std::int64_t assumed_operations = 1024;
   static constexpr int max_group_size = 128;
   static constexpr std::int64_t max_prefetched = 4;
+
+  /// An index that is known only at run time would move an array from registers to memory. If it
+  /// has this many values or fewer, each is loaded and one is chosen.
+  static constexpr std::int64_t max_choices = 8;
+
+  static term run_time_part(term position) {
+    using enum term_kind;
+    if (position->kind == axis || position->kind == slot) return {};
+    if (position->kind != affine && position->kind != quotient && position->kind != modulo)
+      return position;
+    for (const term each : position->operands) {
+      if (const term found = run_time_part(each)) return found;
+    }
+    return {};
+  }
+
+  static term chosen_load(int array, element_type type, term position) {
+    const term part = run_time_part(position);
+    if (!part || part->high - part->low >= max_choices) return load(array, type, position);
+    term chosen;
+    for (std::int64_t k = part->low; k <= part->high; ++k) {
+      const term at = index_constant(*part->pool, k);
+      const term value = chosen_load(array, type, substitution({part}, {at})(position));
+      chosen = chosen ? choose(is_equal(part, at), value, chosen) : value;
+    }
+    return chosen;
+  }
+
+  void choose_among_registers() {
+    rewriter rule([&](term each, rewriter& inner) {
+      const auto array = static_cast<int>(each->value);
+      if (each->kind != term_kind::load || context_.arrays[array].space != memory_space::registers)
+        return term();
+      return chosen_load(array, each->type, inner(each->operands[0]));
+    });
+    rewrite(loop_.steps, rule);
+  }
 
   int registers_for(int at, std::int64_t slots) {
     if (loop_.share_of(at) > max_in_registers || !loop_.is_contiguous(at)) return -1;

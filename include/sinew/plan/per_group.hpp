@@ -20,11 +20,9 @@ class per_group_builder {
   /// Whether each element has an array of over `least` numbers, and none too large for a group.
   /// Work on a large array that all elements share is better tiled.
   [[nodiscard]] bool applies(std::int64_t least) {
-    std::int64_t most = 0;
     bool shares = false;
     for_each_phase(loop_.steps, [&](const phase& work) {
       const nest_analysis nests(work, {});
-      for (const store& each : work.stores) most = std::max(most, points_of(each.axes));
       shares |= std::ranges::any_of(nests.accesses, [&](const access& each) {
         return (each.position->levels & loop_.element->levels) == 0 &&
                nest_analysis::footprint(each) > tiny_size;
@@ -33,13 +31,12 @@ class per_group_builder {
     for (int at = 0; at < loop_.written.count(); ++at) {
       if (loop_.is_contiguous(at) && bytes_in(at) > max_element_bytes) return false;
     }
-    return most > least && !shares;
+    return loop_.largest_store() > least && !shares;
   }
 
   separated_kernel build() {
     const bool gpu = context_.traits.gpu_schedules;
-    const bool has_matrices = std::ranges::any_of(
-        accesses_of(loop_.steps), [](const access& each) { return each.axes.count() > 1; });
+    const bool has_matrices = loop_.has_matrices();
     fix_strides(loop_.steps);
     const list<in_place_alias> double_buffers =
         loop_.promote([&](int at) { return room_for(at); },
@@ -48,7 +45,11 @@ class per_group_builder {
                       });
     if (gpu) for_each_phase(loop_.steps, spread_stores);
     fix_strides(loop_.steps);
-    const resident_scheduler scheduler(loop_.steps, extent_mode::literals, target_of(context_));
+    resident_scheduler scheduler(loop_.steps, extent_mode::literals, target_of(context_));
+    // Where groups are many, others hide a group's waits, and small ones waste fewer threads.
+    const bool are_many = loop_.elements() > context_.traits.compute_units;
+    if (gpu && has_matrices)
+      scheduler.spread_over(loop_.largest_store() / (are_many ? 16 : 8), target_of(context_));
     for_each_phase(loop_.steps, scheduler);
     if (!has_matrices) size_class(context_, loop_.steps).generalise(room_);
     schedule_choice choice({loop_.element});

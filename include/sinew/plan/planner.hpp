@@ -50,7 +50,8 @@ inline plan make_plan(const graph& recorded, const device_traits& traits,
     }
     const stages work = parts.of_scope(0, made.outputs);
     step_planner launches(context, options);
-    made.steps = launches(buffer_assignment(context, work, replaced, made.outputs)(work));
+    made.steps =
+        launches(buffer_assignment(context, work, replaced, made.outputs)(work), made.outputs);
     if (!launches.fits()) continue;
     made.known_numbers = nodes.known_numbers;
     made.pinned = options.pinned;

@@ -25,10 +25,13 @@ class resident_builder {
   resident_builder(planning& context, const stages& prologue, const stage& loop)
       : context_(context),
         steps_(prepared(context, loop)),
-        is_spread_(context.traits.gpu_schedules && has_small_products(steps_)),
+        eliminated_(context.traits.gpu_schedules ? eliminated_size(steps_) : 0),
+        is_spread_(eliminated_ > 0 || (context.traits.gpu_schedules && has_small_products(steps_))),
         scheduler_(is_spread_ ? spread() : steps_, extent_mode::literals, target_of(context)),
         prologue_(steps_of(context, prologue)),
-        live_out_(live_out_arrays(context, loop)) {}
+        live_out_(live_out_arrays(context, loop)) {
+    if (eliminated_ > 0) scheduler_.spread_over(eliminated_ / 8, target_of(context));
+  }
 
   kernel_ir build() {
     if (context_.traits.gpu_schedules && !is_spread_) prefetch(max_prefetched);
@@ -294,6 +297,7 @@ class resident_builder {
 
   planning& context_;
   kernel_steps steps_;
+  std::int64_t eliminated_;
   bool is_spread_;  ///< threads take elements, and not rows
   resident_scheduler scheduler_;
   kernel_steps prologue_;

@@ -17,6 +17,11 @@ struct separated_kernel {
   list<in_place_alias> double_buffers;
 };
 
+/// The buffers whose values some steps take from earlier work, and those that later work takes.
+struct live_buffers {
+  list<int> in, out;
+};
+
 class separable_loop {
  public:
   kernel_steps steps;  ///< Their stores no longer have the leading axes.
@@ -24,9 +29,14 @@ class separable_loop {
   list<int> written;
   list<column_layout> layouts;  ///< one for each written array; a scalar's has extent 0
 
-  /// Tries each prefix of the axes that all stores share, longest first.
   static std::optional<separable_loop> find(planning& context, const stage& loop) {
-    kernel_steps steps{repeat_of(context, loop, loop_depth::outermost)};
+    const list<int> carried = live_out_arrays(context, loop);
+    return find(context, {repeat_of(context, loop, loop_depth::outermost)}, {carried, carried});
+  }
+
+  /// Tries each prefix of the axes that all stores share, longest first.
+  static std::optional<separable_loop> find(planning& context, kernel_steps steps,
+                                            const live_buffers& live) {
     use_buffers(context, steps);
     std::optional<terms> shared;
     for_each_phase(steps, [&](const phase& work) {
@@ -37,13 +47,30 @@ class separable_loop {
       }
     });
     for (terms axes = shared.value_or(terms()); !axes.empty(); axes.pop_back()) {
-      separable_loop attempt(context, loop, steps);
+      separable_loop attempt(context, steps, live);
       if (attempt.joins(axes) && attempt.is_separable()) return attempt;
     }
     return {};
   }
 
   [[nodiscard]] std::int64_t elements() const { return extent_of(element); }
+
+  /// Whether the steps are one loop, without the stages around it.
+  [[nodiscard]] bool is_one_loop() const { return steps.count() == 1; }
+
+  [[nodiscard]] bool has_matrices() {
+    return std::ranges::any_of(accesses_of(steps),
+                               [](const access& each) { return each.axes.count() > 1; });
+  }
+
+  /// The most numbers that one store writes for an element.
+  [[nodiscard]] std::int64_t largest_store() {
+    std::int64_t most = 0;
+    for_each_phase(steps, [&](const phase& work) {
+      for (const store& each : work.stores) most = std::max(most, points_of(each.axes));
+    });
+    return most;
+  }
 
   /// The numbers that each element has of the written array `at`.
   [[nodiscard]] std::int64_t share_of(int at) const {
@@ -91,14 +118,16 @@ class separable_loop {
     phase exit;
     for (int at = 0; at < written.count(); ++at) {
       const int array = written[at], copy = promoted.push_back(room(at));
-      if (copy < 0 || !live_out_.contains(array)) continue;
+      if (copy < 0 || !(live_.in.contains(array) || live_.out.contains(array))) continue;
       const element_type type = context_->arrays[array].type;
       terms axes;
       term position =
           index_over(pool, {share_of(at)}, axes, static_cast<int>(element->value) + 1)[0];
       if (layouts[at].extent > 0) position = add_scaled(position, element, share_of(at));
-      entry.stores.push_back(
-          {copy, axes, position, load(array, type, position), truth(pool, true)});
+      if (live_.in.contains(array))
+        entry.stores.push_back(
+            {copy, axes, position, load(array, type, position), truth(pool, true)});
+      if (!live_.out.contains(array)) continue;
       exit.stores.push_back({array, axes, position, load(copy, type, position), truth(pool, true)});
       if (layouts[at].extent > 0) continue;
       double_buffers.push_back({array, exit.stores.back().array = context_->add(type, {})});
@@ -120,8 +149,8 @@ class separable_loop {
   }
 
  private:
-  separable_loop(planning& context, const stage& loop, kernel_steps all)
-      : steps(std::move(all)), context_(&context), live_out_(live_out_arrays(context, loop)) {}
+  separable_loop(planning& context, kernel_steps all, live_buffers live)
+      : steps(std::move(all)), context_(&context), live_(std::move(live)) {}
 
   /// Joins `axes` into one axis around all the steps. Returns false if a reduction shadows one of
   /// them.
@@ -142,7 +171,7 @@ class separable_loop {
   }
 
   planning* context_;
-  list<int> live_out_;
+  live_buffers live_;
 };
 
 }  // namespace sinew::detail

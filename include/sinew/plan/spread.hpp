@@ -22,6 +22,25 @@ inline bool has_small_products(kernel_steps& steps) {
          (extent_of(outputs[0]) <= max_rows || extent_of(outputs.back()) >= small_extent);
 }
 
+/// The size of the largest wide matrix that `steps` rewrite whole and read at a column or a row
+/// that moves, as an elimination does, or 0. Such a matrix cannot stay in registers.
+inline std::int64_t eliminated_size(kernel_steps& steps) {
+  const list<access> all = accesses_of(steps);
+  const auto is_gathered = [&](int array) {
+    return std::ranges::any_of(all, [&](const access& each) {
+      return each.array == array && !each.writes &&
+             !all_under({each.position}, term_kind::counter).empty();
+    });
+  };
+  std::int64_t size = 0;
+  for (const access& each : all) {
+    if (each.writes && each.axes.count() == 2 && extent_of(each.axes[1]) > small_extent &&
+        all_under({each.position}, term_kind::counter).empty() && is_gathered(each.array))
+      size = std::max(size, points_of(each.axes));
+  }
+  return size;
+}
+
 /// Whether each thread may take any element of `target`: none shares a reduction with another, and
 /// an array that the phase changes is read only where it is written.
 inline bool is_free_to_spread(const phase& work, const store& target) {

@@ -47,6 +47,13 @@ class resident_scheduler {
            std::ranges::none_of(outer, [&](term each) { return extent_of(each) >= parallel; });
   }
 
+  /// Takes about `wanted` threads, which share even the short rows of a matrix.
+  void spread_over(std::int64_t wanted, const schedule_target& target) {
+    threads_ = std::min({std::max(power_of_two_below(wanted), warp), max_threads,
+                         power_of_two_below(target.max_group_size)});
+    min_parallel_extent_ = std::min(min_parallel_extent_, small_extent / 2);
+  }
+
   [[nodiscard]] int threads() const { return threads_; }
 
   /// Returns the axis of a nest that is mapped to threads or vectorised, or null.
@@ -104,6 +111,7 @@ class resident_scheduler {
   static constexpr std::int64_t max_unrolled_extent = 64;
   static constexpr std::int64_t max_copies = 160;
   static constexpr std::int64_t max_slots = 16;
+  static constexpr int max_threads = 512;
   /// This many elements, with the values computed from them, fill about the 255 registers of a
   /// thread.
   static constexpr std::int64_t max_thread_elements = 112;
@@ -122,7 +130,7 @@ class resident_scheduler {
       const std::int64_t slots = divide_up(extent, threads);
       return slots > 1 && (slots > max_slots / 2 || slots * each > max_thread_elements);
     };
-    while (threads < 512 && too_much()) threads *= 2;
+    while (threads < max_threads && too_much()) threads *= 2;
     return threads;
   }
 
