@@ -72,6 +72,17 @@ TEST_CASE("a failure gives NaN in its own matrix, and SINEW_CHECK reports it") {
   CHECK(std::isnan(size[2].value()));
 }
 
+TEST_CASE("small and middling systems share one launch with the work around them", "[schedules]") {
+  for (const int n : {3, 12}) {
+    const ndarray<float, 3> a = normal(1, 5000, n, n) + 2 * n * eye(n);
+    const matrix<float> x = normal(2, 5000, n), b = dot<2>(a, expand_dims<1>(x));
+    const std::int64_t before = profiler::number_launches();
+    const matrix<float> miss = linalg::solve(2 * a, b) * 2 - x;
+    CHECK(profiler::number_launches() - before == 1);
+    CHECK(max(abs(miss)).value() < 1e-5);
+  }
+}
+
 TEST_CASE("a factorisation runs inside a loop") {
   const matrix<float> a{{2, 1}, {1, 2}};
   matrix<float> root = a;

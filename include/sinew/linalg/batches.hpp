@@ -1,6 +1,8 @@
 // What the factorisations share. Each works on a batch: an array of matrices, with three axes.
+// A step materializes the row or column that it applies, so that it can change its matrix in place.
 #pragma once
 
+#include <bit>
 #include <limits>
 
 #include "sinew/expr/activations.hpp"
@@ -36,6 +38,13 @@ inline auto down(const auto& vectors) { return expand_dims<2>(vectors); }
 inline auto across(const auto& vectors) { return expand_dims<1>(vectors); }
 /// One number for each matrix, for all of its elements.
 inline auto all_over(const auto& numbers) { return down(across(numbers)); }
+
+/// A panel above rows of zeros, which take no part in its factorisation. Its height becomes a power
+/// of two, so that the panels of a matrix share their kernels.
+inline auto in_size_class(const auto& panel) {
+  const auto height = static_cast<std::uint64_t>(height_of(panel));
+  return pad<1>(panel, 0, static_cast<std::int64_t>(std::bit_ceil(height) - height));
+}
 
 /// The conjugate transposes.
 template <class E>

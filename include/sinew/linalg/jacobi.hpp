@@ -10,7 +10,8 @@ namespace sinew::linalg::detail {
 inline constexpr int max_sweeps = 40;
 /// Up to this order a fixed number of sweeps is enough, so the whole method is one kernel.
 inline constexpr std::int64_t max_fixed_order = 4;
-inline constexpr int fixed_sweeps = 8;
+template <class T>
+inline constexpr int fixed_sweeps = std::is_same_v<part_t<T>, float> ? 6 : 8;
 
 /// In the step `t`, each index is paired with the one that brings their sum to `t`, modulo `n`.
 inline auto partners_in(const auto& t, std::int64_t n) {
@@ -18,32 +19,34 @@ inline auto partners_in(const auto& t, std::int64_t n) {
   return where(rest < 0, rest + static_cast<int>(n), rest);
 }
 
-/// Each column becomes `keeps` times itself and `takes` times its partner.
+/// Each column `loses` a share of itself, and `takes` a share of its partner. A cosine would round
+/// to 1 for the many small angles, and so lengthen the columns.
 template <class T>
 struct rotations {
   expr<int, 1> partners;
-  matrix<part_t<T>> keeps;
+  matrix<part_t<T>> loses;
   matrix<T> takes;
 
   /// Those that remove the `couplings` of each pair with these `diagonals`, where they exceed
   /// `least`.
   rotations(const expr<int, 1>& pairs, const expr<part_t<T>, 2>& diagonals,
             const expr<T, 2>& couplings, const auto& least)
-      : partners(pairs), keeps(diagonals), takes(couplings) {
+      : partners(pairs), loses(diagonals), takes(couplings) {
     const auto i = iota<int>(pairs.size());
     // Both of a pair take the coupling of its first, so that they agree to the bit.
     const auto coupling = where(i < pairs, takes, conj(take<1>(takes, pairs)));
-    const auto gap = (keeps - take<1>(keeps, pairs)) / 2;
+    const auto gap = (loses - take<1>(loses, pairs)) / 2;
     const auto leads = gap > 0 || (gap == 0 && i < pairs);
     const auto reach = abs(gap) + hypot(gap, abs(coupling));
     const auto tangent =
         where(i != pairs && abs(coupling) > least, coupling / where(leads, reach, -reach), 0);
-    keeps = 1 / sqrt(1 + squared_size(tangent));
-    takes = keeps * tangent;
+    const auto secant = sqrt(1 + squared_size(tangent));
+    takes = materialize(tangent / secant);
+    loses = materialize(squared_size(tangent) / (secant * (1 + secant)));
   }
 
   [[nodiscard]] lazy_batch<T> of_columns(const lazy_batch<T>& a) const {
-    return across(keeps) * a + across(takes) * take<2>(a, partners);
+    return a + (across(takes) * take<2>(a, partners) - across(loses) * a);
   }
 };
 
@@ -148,7 +151,7 @@ batch<T> diagonalise(batch<T>& a) {
   batch<T> v = broadcast_to(eye<T>(n, order), count_of(a), n, order);
   const auto is_coupled = [&] { return !eye<bool>(order) && abs(a) > 2 * least; };
   if (n <= max_fixed_order) {
-    rotate_both_sides(a, v, fixed_sweeps * n, least);
+    rotate_both_sides(a, v, fixed_sweeps<T> * n, least);
   } else if (n <= panel_width) {
     sweep_while(is_coupled, [&] { rotate_both_sides(a, v, n, least); });
   } else {
@@ -180,7 +183,7 @@ batch<T> orthogonalise(batch<T>& a) {
     return !eye<bool>(order) && abs(products) > least_product<T>(down(squares), across(squares), n);
   };
   if (n <= max_fixed_order) {
-    rotate_columns(a, v, fixed_sweeps * n);
+    rotate_columns(a, v, fixed_sweeps<T> * n);
   } else if (n <= panel_width) {
     sweep_while(is_coupled, [&] { rotate_columns(a, v, n); });
   } else {

@@ -19,11 +19,14 @@ struct lu_factors {
       const auto sizes = abs(real(take<2>(packed, t))) + abs(imag(take<2>(packed, t)));
       const vector<int> best = argmax<1>(where(i >= t, sizes, -1));
       const auto source = where(i == t, best.as_column(), where(i == best.as_column(), t, i));
-      const auto swapped = take_along<1>(packed, down(source));
-      const matrix<T> row = take<1>(swapped, t);
-      const matrix<T> factors = ratio_or_zero(take<2>(swapped, t), take<1>(row, t).as_column());
+      const auto row = materialize(take_along<1>(packed, all_over(best)));
+      const auto displaced = across(materialize(take<1>(packed, t)));
+      const auto factors = down(
+          materialize(ratio_or_zero(take_along<1>(take<2>(packed, t), source), take<2>(row, t))));
+      const auto swapped =
+          where(i.as_column() == t, row, where(i.as_column() == all_over(best), displaced, packed));
       packed = where(i.as_column() <= t || j < t, swapped,
-                     where(j == t, down(factors), swapped - down(factors) * across(row)));
+                     where(j == t, factors, swapped - factors * row));
       order = take_along<1>(order, source);
       swaps += best != t;
     });
@@ -34,6 +37,11 @@ struct lu_factors {
     return where(eye<bool>(n), 1, slice<2>(packed, 0, n));
   }
   [[nodiscard]] lazy_batch<T> upper() const { return slice<2>(packed, 0, height_of(packed)); }
+  [[nodiscard]] expr<bool, 1> is_regular() const {
+    const auto i = iota(height_of(packed)).as_column();
+    const auto j = iota(width_of(packed));
+    return all<1, 2>(j >= height_of(packed) || (isfinite(packed) && (packed != 0 || i != j)));
+  }
   [[nodiscard]] auto sign() const { return 1 - 2 * (swaps % 2); }
 };
 
@@ -57,8 +65,10 @@ lu_factors<T> lu_of(const lazy_batch<T>& a) {
   for (std::int64_t k = 0; k < n; k += panel_width) {
     const std::int64_t end = std::min(k + panel_width, n);
     const auto own = range(k, end), from_own = range(k, {}), rest = range(end, {});
-    lu_factors<T> panel = unfactored<T>(m(all, from_own, own));
+    lu_factors<T> panel = unfactored<T>(in_size_class(m(all, from_own, own)));
     panel.eliminate(end - k);
+    panel.packed = slice<1>(panel.packed, 0, n - k);
+    panel.order = slice<1>(panel.order, 0, n - k);
     m(all, from_own) = take_along<1>(m(all, from_own), down(panel.order));
     whole.order(all, from_own) = take_along<1>(whole.order(all, from_own), panel.order);
     whole.swaps += panel.swaps;
@@ -79,8 +89,7 @@ batch<T> eliminated(const lazy_batch<T>& a, const lazy_batch<T>& b) {
   const lu_factors<T> lu = lu_of<T>(are_few ? lazy_batch<T>(concatenate<2>(a, b)) : a);
   const batch<T> y = are_few ? batch<T>(slice<2>(lu.packed, n, width_of(lu.packed)))
                              : solve_lower<T>(lu.lower(), take_along<1>(b, down(lu.order)));
-  return unless_failed(solve_upper<T>(lu.upper(), y),
-                       all<1>(diagonal(lu.upper()) != 0) && are_finite(lu.upper()));
+  return unless_failed(solve_upper<T>(lu.upper(), y), lu.is_regular());
 }
 
 template <class T>

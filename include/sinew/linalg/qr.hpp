@@ -31,9 +31,9 @@ reflections<T> triangulate(batch<T>& a) {
     const vector<T> image = where(stays, head, -copysign(hypot(abs(head), tail), real(head)));
     const vector<T> strength = where(stays, 0, (image - head) / image);
     const auto below = ratio_or_zero(column, (head - image).as_column());
-    const matrix<T> v = where(i > t, below, i == t);
-    const matrix<T> pull = conj(strength).as_column() * sum<1>(conj(down(v)) * a);
-    const auto finished = where(i > t, v, where(i == t, image.as_column(), column));
+    const matrix<T> v = materialize(where(i > t, below, i == t));
+    const matrix<T> pull = materialize(conj(strength).as_column() * sum<1>(conj(down(v)) * a));
+    const auto finished = materialize(where(i > t, v, where(i == t, image.as_column(), column)));
     a = where(j > t, a - down(v) * across(pull), where(j == t, down(finished), a));
     strengths = where(j == t, strength.as_column(), strengths);
   });

@@ -14,7 +14,7 @@ batch<T> substitute(const lazy_batch<T>& l, const lazy_batch<T>& b) {
   const auto i = iota(height_of(l));
   loop(height_of(l), [&](auto t) {
     const auto column = across(take<1>(columns, t));
-    const auto known = down(take<2>(x, t) / take<2>(column, t));
+    const auto known = down(materialize(take<2>(x, t) / take<2>(column, t)));
     x = where(i > t, x - column * known, where(i == t, known, x));
   });
   return permute<0, 2, 1>(x);
@@ -22,16 +22,19 @@ batch<T> substitute(const lazy_batch<T>& l, const lazy_batch<T>& b) {
 
 /// Solves `l x = b`. Only the lower triangles of `l` are read.
 template <class T>
-batch<T> solve_lower(const lazy_batch<T>& l, const lazy_batch<T>& b) {  // NOLINT(misc-no-recursion)
+batch<T> solve_lower(const lazy_batch<T>& l, const lazy_batch<T>& b) {
   const std::int64_t n = height_of(l);
   if (b.empty()) return b;
   if (n <= panel_width) return substitute<T>(l, b);
-  const std::int64_t half = (n / panel_width + 1) / 2 * panel_width;
+  batch<T> x = b;
   const auto all = range();
-  const auto top = range(0, half), bottom = range(half, n);
-  const batch<T> first = solve_lower<T>(l(all, top, top), b(all, top));
-  const batch<T> rest = b(all, bottom) - matmul(l(all, bottom, top), first);
-  return concatenate<1>(first, solve_lower<T>(l(all, bottom, bottom), rest));
+  for (std::int64_t k = 0; k < n; k += panel_width) {
+    const auto own = range(k, k + panel_width), rest = range(k + panel_width, {});
+    const batch<T> known = substitute<T>(l(all, own, own), x(all, own));
+    x(all, own) = known;
+    x(all, rest) -= matmul(l(all, rest, own), known);
+  }
+  return x;
 }
 
 /// An upper triangle is a lower one from its far end.
