@@ -11,15 +11,21 @@
 #include "tour/digit_images.hpp"
 #include "tour/digits.hpp"
 #include "tour/edges.hpp"
+#include "tour/gaussian_mixture.hpp"
+#include "tour/gaussian_process.hpp"
 #include "tour/heat.hpp"
 #include "tour/jacobi.hpp"
 #include "tour/kalman.hpp"
 #include "tour/logistic_regression.hpp"
 #include "tour/mandelbrot.hpp"
 #include "tour/n_body.hpp"
+#include "tour/pagerank.hpp"
 #include "tour/pendulums.hpp"
 #include "tour/sinkhorn.hpp"
 #include "tour/viterbi.hpp"
+#if __has_include(<vkFFT.h>)
+#include "tour/spectrogram.hpp"
+#endif
 
 namespace {
 
@@ -79,7 +85,13 @@ int main(int argc, char** argv) {
       {"pendulums", tour::show_pendulums},
       {"sinkhorn", tour::show_sinkhorn},
       {"digits", [&] { return tour::show_digits(tour::read_digits(files)); }},
+      {"gaussian_mixture", tour::show_gaussian_mixture},
+      {"gaussian_process", tour::show_gaussian_process},
+      {"pagerank", tour::show_pagerank},
   };
+#if __has_include(<vkFFT.h>)
+  stops.push_back({"spectrogram", [&] { return tour::show_spectrogram(options.out); }});
+#endif
   return app::run_program(argc, argv, info,
                           [&](app::command c) { define(c, options, files, stops); });
 }

@@ -182,27 +182,31 @@ TEST_CASE("Conjugate gradients find the x that b was made from") {
   CHECK(greatest_gap(to_vector(found), x) < 1e-4);
 }
 
-TEST_CASE("The Kalman filter agrees with one that is written out for a position and a speed") {
-  const numbers readings = random_numbers(300, -4, 4, 1);
+TEST_CASE("The Kalman filter agrees with one that takes each sensor in turn") {
+  const numbers readings = random_numbers(600, -4, 4, 1);
   numbers expected;
   double position = 0, speed = 0, pp = 10, ps = 0, ss = 10;
-  for (const double reading : readings) {
-    position += speed;
-    pp += 2 * ps + ss + 0.25;
-    ps += ss;
-    ss += 0.125;
-    const double spread = pp + 2, surprise = reading - position;
+  const auto read = [&](double reading, double noise) {
+    const double spread = pp + noise, surprise = reading - position;
     position += pp / spread * surprise;
     speed += ps / spread * surprise;
     ss -= ps * ps / spread;
     ps -= pp * ps / spread;
     pp -= pp * pp / spread;
+  };
+  for (size_t i = 0; i < readings.size(); i += 2) {
+    position += speed;
+    pp += 2 * ps + ss + 0.25;
+    ps += ss;
+    ss += 0.125;
+    read(readings[i], 2);
+    read(readings[i + 1], 3);
     expected.insert(expected.end(), {position, speed});
   }
 
-  const linear_system cart{{{1, 1}, {0, 1}}, {{0.25F, 0}, {0, 0.125F}}, {1, 0}, 2};
-  const matrix<float> doubt{{10, 0}, {0, 10}};
-  const vector<float> seen(readings);
+  const linear_system cart{
+      {{1, 1}, {0, 1}}, {{0.25F, 0}, {0, 0.125F}}, {{1, 0}, {1, 0}}, {{2, 0}, {0, 3}}};
+  const matrix<float> doubt{{10, 0}, {0, 10}}, seen(300, 2, readings);
   const auto found = in_launches(1, [&] { return kalman(cart, doubt, seen); });
   CHECK(greatest_gap(to_vector(found), expected) < 1e-4);
 }

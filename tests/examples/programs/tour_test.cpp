@@ -11,6 +11,7 @@ TEST_CASE("The tour visits every stop, and draws its pictures") {
                                                  !ContainsSubstring("nan"));
   CHECK(folder.read("tour-out/mandelbrot.png").starts_with("\x89PNG"));
   CHECK(folder.read("tour-out/edges.png").starts_with("\x89PNG"));
+  CHECK(folder.read("tour-out/spectrogram.png").starts_with("\x89PNG"));
   CHECK_THAT(succeed(folder, "tour kalman").output,
              ContainsSubstring("\nkalman\n") && !ContainsSubstring("jacobi"));
 }
