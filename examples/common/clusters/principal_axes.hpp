@@ -11,7 +11,7 @@ namespace app {
 
 class principal_axes {
  public:
-  /// There must be a row, and all must have one length. A picture has few enough for the host.
+  /// There must be a row, and all must have one length.
   explicit principal_axes(std::span<const std::vector<double>> rows);
 
   report::point place(std::span<const double> row) const { return {along(0, row), along(1, row)}; }
@@ -22,9 +22,9 @@ class principal_axes {
  private:
   double along(std::size_t axis, std::span<const double> row) const;
 
-  std::vector<double> mean_;
-  std::array<std::vector<double>, 2> axes_;
-  std::array<double, 2> shares_{};
+  std::vector<float> mean_;
+  std::vector<float> axes_;  ///< Both axes' weights for each coordinate.
+  std::array<float, 2> shares_{};
 };
 
 }  // namespace app

@@ -39,6 +39,15 @@ TEST_CASE("kmeans writes labels, and centers in the data's units") {
         Approx(20 * 3 / 373.0 + 10 * 12 / 4583.0));
 }
 
+TEST_CASE("The picture of clusters gives each principal axis its share of the variance") {
+  const scratch folder;
+  // The covariance has the eigenvalues 9 and 1 along the diagonals, and 0 for the constant.
+  folder.write("data.csv", "x,y,c\n3,3,7\n-3,-3,7\n1,-1,7\n-1,1,7\n");
+  succeed(folder, "kmeans data.csv -k 2");
+  CHECK_THAT(folder.read("kmeans-out/report.html"),
+             ContainsSubstring("Axis 1: 90%") && ContainsSubstring("Axis 2: 10%"));
+}
+
 TEST_CASE("a label that is spelt in two ways gets a warning") {
   const scratch folder;
   const std::string command = GENERATE("kmeans data.csv -k 2", "perceptron train data.csv");
