@@ -21,6 +21,7 @@ GROUPS = (
     "images",
     "precision",
     "gradients",
+    "linalg",
     "everyday",
     "latency",
     "compile",
@@ -34,12 +35,14 @@ LIBRARIES = {
         "images": ["torch"],
         "precision": ["torch"],
         "gradients": ["jax"],
+        "linalg": ["torch", "jax"],
     },
     "cpu": {
         "pairs": ["sklearn"],
         "images": ["torch"],
         "precision": ["torch"],
         "gradients": ["jax"],
+        "linalg": ["torch", "jax"],
     },
 }
 # Relative. Two right runs of UbiSOM soon choose different winners, so only their errors agree, and
@@ -51,6 +54,7 @@ TOLERANCES = {"ubisom": 0.02, "argmin": 0, "sieve": 0, "mrdca": 1e-3} | dict.fro
 # is nearly tied moves two centres.
 MAX_ERRORS = {"double": 1e-14, "float": 2e-6, "tf32x3": 2e-6, "tf32": 2e-3, "bfloat16": 4e-3}
 MAX_KMEANS_ERROR = 2e-3
+MAX_RESIDUAL = 1e-4
 # Between forward and reverse mode.
 MAX_SLOPE_ERROR = 1e-3
 UNCHECKED = ("copy", "empty kernel")
@@ -134,7 +138,14 @@ def print_table(results: list[Result], size: int | None = None) -> None:
         print("\n\\* The result is off by more than the tolerance, or has no reference.")
 
 
-def print_precision_table(results: list[Result]) -> list[str]:
+def max_error(group: str, workload: str) -> float:
+    if group == "linalg":
+        return MAX_RESIDUAL
+    work, mode = workload.split(", ")
+    return MAX_KMEANS_ERROR if work == "k-means" else MAX_ERRORS[mode]
+
+
+def print_error_table(group: str, results: list[Result]) -> list[str]:
     """Times with their errors. Returns the workloads in which Sinew's error is too large."""
     peers = list(dict.fromkeys(each.peer for each in results))
     ours = [each for each in results if each.peer == "Sinew"]
@@ -148,8 +159,7 @@ def print_precision_table(results: list[Result]) -> list[str]:
             if each.workload == row.workload
         }
         print(f"| {row.workload} | {' | '.join(cells.get(peer, '|') for peer in peers)} |")
-        work, mode = row.workload.split(", ")
-        if not row.digest <= (MAX_KMEANS_ERROR if work == "k-means" else MAX_ERRORS[mode]):
+        if not row.digest <= max_error(group, row.workload):
             wrong.append(row.workload)
     return wrong
 
@@ -244,8 +254,8 @@ def main() -> None:
             wrong += everyday_group.run(programs.resolve() / "bench_everyday", options)
             continue
         results = measure(group, programs.resolve(), options.size)
-        if group == "precision":
-            wrong += print_precision_table(results)
+        if group in ("precision", "linalg"):
+            wrong += print_error_table(group, results)
             continue
         if group == "images" and options.faces:
             sinew = programs.resolve() / "bench_sinew"
