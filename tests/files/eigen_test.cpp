@@ -15,6 +15,11 @@ TEST_CASE("from_eigen takes either storage order, arrays, blocks and vectors") {
   CHECK(from_eigen(Eigen::MatrixXi(0, 3)).shape() == std::array<std::int64_t, 2>{0, 3});
 }
 
+TEST_CASE("Complex matrices go to Eigen and back") {
+  const Eigen::MatrixXcf a{{{1, 2}, {3, -4}}, {{0, 1}, {5, 0}}};
+  CHECK(to_eigen(conj(transpose(from_eigen(a)))) == a.adjoint());
+}
+
 TEST_CASE("to_eigen makes a matrix or a vector, or fills a block of the same shape") {
   const matrix<int> m{{1, 2, 3}, {4, 5, 6}};
   const Eigen::MatrixXi copy = to_eigen(m);

@@ -52,6 +52,18 @@ TEST_CASE("float16 is read and written as NumPy does") {
         std::vector<float16>{0.1});
 }
 
+TEST_CASE("Complex numbers are read and written as NumPy does, and never lose a part") {
+  using single = std::complex<float>;
+  const std::vector<single> numbers{{1, -2}, {0.5F, 3}};
+  CHECK(to_vector(load_npy<single, 1>(by_numpy / "complex64.npy")) == numbers);
+  CHECK(to_vector(load_npy<single, 1>(by_numpy / "complex128-big.npy")) == numbers);
+  CHECK(load_npy<single, 0>(by_numpy / "float64-scalar.npy").value() == single(0.1F));
+  const scratch folder;
+  save_npy(folder / "a.npy", vector<single>(numbers));
+  CHECK(folder.read("a.npy") == app::test::contents_of(by_numpy / "complex64.npy"));
+  CHECK_THROWS_WITH((load_npy<float, 1>(folder / "a.npy")), ContainsSubstring("holds complex"));
+}
+
 TEST_CASE("An npy_reader gives the shape, and some rows for the bytes of those rows") {
   const std::string bytes = app::test::contents_of(by_numpy / "int16-fortran-big.npy");
   std::size_t fetched = 0;
