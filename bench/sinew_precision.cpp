@@ -59,7 +59,7 @@ void time_row(const std::string& name, precision products, const numbers& expect
 
 template <class T>
 void time_products(const char* mode, precision products, std::int64_t size) {
-  using total = decltype(matmul(matrix<T>(), matrix<T>()))::value_type;
+  using total = typename decltype(matmul(matrix<T>(), matrix<T>()))::value_type;
   const double share = static_cast<double>(size) / (1 << 28);
   const std::int64_t n = 16 * std::llround(256 * std::cbrt(share));
   const matrix<T> a = centred<T>(n, n, 1), b = centred<T>(n, n, 2), b_rows = transpose(b);

@@ -22,7 +22,7 @@ def run_torch(size: int) -> None:
     for mode, name in types.items():
         torch.backends.cuda.matmul.allow_tf32 = mode == "tf32"
         a, b, q, k, v = (
-            (2 * table(torch, *shape, salt) - 1).to(getattr(torch, name))
+            (2 * table(torch, shape[0], shape[1], salt) - 1).to(getattr(torch, name))
             for shape, salts in (((n, n), (1, 2)), ((keys, 64), (1, 2, 3)))
             for salt in salts
         )

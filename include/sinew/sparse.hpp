@@ -66,7 +66,7 @@ class sparse_matrix {
   /// The same pattern with other values.
   template <vector_like Values>
   [[nodiscard]] sparse_matrix with_values(const Values& values) const {
-    const sparse_matrix made(pattern_, is_transposed_, values);
+    sparse_matrix made(pattern_, is_transposed_, values);
     made.require_values();
     return made;
   }

@@ -32,7 +32,7 @@ void check_factors(int n) {
   matrix<double> a = uniform(1, n, n) + n * eye<double>(n);
   std::vector<double> expected = to_vector(a);
   const auto at = [&](int i, int j) -> double& {
-    return expected[static_cast<std::size_t>(i * n + j)];
+    return expected[static_cast<std::size_t>(std::int64_t{i} * n + j)];
   };
   for (int t = 0; t < n; ++t) {
     for (int i = t + 1; i < n; ++i) {

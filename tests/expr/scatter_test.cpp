@@ -149,7 +149,7 @@ TEST_CASE("of many indices that name most rows, the last of equals writes") {
   matrix<int> rows = full<int>(-7, 6000, 2);
   rows[places] = reshape(iota<int>(18000), 9000, 2);
   std::vector<int> expected(12000, -7);
-  for (int i = 0; const int place : to_vector(places)) {
+  for (int i = 0; const std::int64_t place : to_vector(places)) {
     for (int column = 0; column < 2; ++column, ++i) {
       if (place >= 0 && place < 6000) expected[static_cast<std::size_t>(2 * place + column)] = i;
     }

@@ -103,7 +103,8 @@ void check_all(std::int64_t n) {
 
 TEST_CASE("small matrices are factored") { check_all<float>(4); }
 
-TEST_CASE("middling matrices take a group each", "[oclgrind][schedules]") {
+// PoCL 3.1 takes minutes to build the GPU schedules of these, so Oclgrind runs those.
+TEST_CASE("middling matrices take a group each", "[oclgrind]") {
   CHECK_THAT(explain(linalg::cholesky(ndarray<float, 3>(5, 13, 13))),
              ContainsSubstring("per group"));
   check_cholesky<float>(13);

@@ -72,7 +72,7 @@ TEST_CASE("a failure gives NaN in its own matrix, and SINEW_CHECK reports it") {
   CHECK(std::isnan(size[2].value()));
 }
 
-TEST_CASE("small and middling systems share one launch with the work around them", "[schedules]") {
+TEST_CASE("small and middling systems share one launch with the work around them") {
   for (const int n : {3, 12}) {
     const ndarray<float, 3> a = normal(1, 5000, n, n) + 2 * n * eye(n);
     const matrix<float> x = normal(2, 5000, n), b = dot<2>(a, expand_dims<1>(x));
