@@ -1,0 +1,1 @@
+"""Sinew: array expressions that become fused OpenCL kernels."""
