@@ -94,8 +94,12 @@ TEST_CASE("Inseparable classes end at the limit, however the rounds are split", 
   CHECK(trace.mistakes.size() == 50);
 
   split.train(given.patterns(), given.classes(), 20);
+  perceptron restored(lesson::inputs, lesson::count);
+  restored.restore(split.state());
   split.train(given.patterns(), given.classes(), 30);
   CHECK(to_vector(split.weights()) == to_vector(whole.weights()));
+  restored.train(given.patterns(), given.classes(), 30);
+  CHECK(to_vector(restored.weights()) == to_vector(whole.weights()));
 }
 
 TEST_CASE("The perceptron refuses bad options and shapes", "[perceptron]") {
@@ -112,6 +116,7 @@ TEST_CASE("The perceptron refuses bad options and shapes", "[perceptron]") {
   CHECK_THROWS_AS(learner.train(patterns(0, 2), {}), sinew::shape_error);
   CHECK_THROWS_WITH(learner.train(patterns(2, 2), labels, 0), ContainsSubstring("rounds"));
   CHECK_THROWS_WITH(learner.train({{0, 1}, {NAN, 0}}, labels), ContainsSubstring("row 1"));
+  CHECK_THROWS_AS(learner.restore({patterns(2, 2), 5}), sinew::shape_error);
   CHECK(learner.rounds() == 0);
   CHECK_THROWS_AS(classify(patterns(2, 3), patterns(2, 3)), sinew::shape_error);
 }

@@ -25,6 +25,14 @@ struct perceptron_trace {
   vector<std::int64_t> mistakes;
 };
 
+/// All that training carries from round to round.
+struct perceptron_state {
+  /// The weights over the rate. From zero, the rate only scales them; without it, inputs of -1 and
+  /// +1 give whole numbers, so a sum of 0 is exactly 0 on every device.
+  matrix<float> corrections;
+  std::int64_t rounds = 0;
+};
+
 namespace detail {
 
 /// `patterns`, each followed by the bias input of 1.
@@ -47,7 +55,7 @@ class perceptron {
 
   /// Zero weights.
   perceptron(std::int64_t inputs, std::int64_t classes, const perceptron_options& options = {})
-      : options_(checked(inputs, classes, options)), corrections_(classes, inputs + 1) {}
+      : options_(checked(inputs, classes, options)), state_{matrix<float>(classes, inputs + 1)} {}
 
   /// Trains until every pattern is right, or for `rounds` rounds. `labels` are the patterns'
   /// classes; one that names no class teaches every neuron to say no. A later call goes on where
@@ -59,12 +67,12 @@ class perceptron {
     const matrix<float> inputs = detail::with_bias(patterns);
     const auto neuron = iota<std::int32_t>(classes());
     const auto sign = [](const auto& yes) { return where(yes, 1.0F, -1.0F); };
-    matrix<float>& w = corrections_;
+    matrix<float>& w = state_.corrections;
 
     vector<std::int64_t> mistakes(rounds);
     const std::int64_t taken = loop(rounds, [&](auto round) {
       const vector<std::int32_t> picks =
-          integers(seed_of(options_.seed, rounds_ + round), 0, n, showings * n);
+          integers(seed_of(options_.seed, state_.rounds + round), 0, n, showings * n);
       loop(picks.size(), [&](auto t) {
         const auto input = inputs[picks[t]];
         const auto target = sign(neuron == labels[picks[t]]);
@@ -76,16 +84,28 @@ class perceptron {
       mistakes[round] = wrong;
       return wrong > 0;
     });
-    rounds_ += taken;
+    state_.rounds += taken;
     return {.converged = mistakes[taken - 1].value() == 0, .mistakes = slice(mistakes, 0, taken)};
   }
 
   /// A neuron a row, with its bias last.
-  [[nodiscard]] matrix<float> weights() const { return options_.rate * corrections_; }
+  [[nodiscard]] matrix<float> weights() const { return options_.rate * state_.corrections; }
 
-  [[nodiscard]] std::int64_t inputs() const { return corrections_.cols() - 1; }
-  [[nodiscard]] std::int64_t classes() const { return corrections_.rows(); }
-  [[nodiscard]] std::int64_t rounds() const { return rounds_; }
+  [[nodiscard]] const perceptron_state& state() const { return state_; }
+
+  /// Goes on from the state of a perceptron with the same sizes.
+  void restore(const perceptron_state& state) {
+    const matrix<float>& given = state.corrections;
+    if (given.shape() != state_.corrections.shape()) {
+      throw shape_error(fmt::format("perceptron: expected {} x {} corrections, and got {} x {}.",
+                                    classes(), inputs() + 1, given.rows(), given.cols()));
+    }
+    state_ = state;
+  }
+
+  [[nodiscard]] std::int64_t inputs() const { return state_.corrections.cols() - 1; }
+  [[nodiscard]] std::int64_t classes() const { return state_.corrections.rows(); }
+  [[nodiscard]] std::int64_t rounds() const { return state_.rounds; }
 
  private:
   static const perceptron_options& checked(std::int64_t inputs, std::int64_t classes,
@@ -113,10 +133,7 @@ class perceptron {
   }
 
   perceptron_options options_;
-  /// The weights over the rate. From zero, the rate only scales them; without it, inputs of -1 and
-  /// +1 give whole numbers, so a sum of 0 is exactly 0 on every device.
-  matrix<float> corrections_;
-  std::int64_t rounds_ = 0;
+  perceptron_state state_;
 };
 
 /// For each pattern, the class whose neuron has the greatest sum under a perceptron's `weights`.
