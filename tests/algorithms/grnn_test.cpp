@@ -298,4 +298,15 @@ TEST_CASE("The GRNN refuses samples whose squared distances underflow", "[grnn]"
   CHECK_NOTHROW(grnn(alike, tiny, {.sigma = 1e-25}));
 }
 
+TEST_CASE("The GRNN takes a sigma for each feature", "[grnn]") {
+  const two_of_four data;
+  const std::vector<double> sigmas{0.05, 0.2, 3, 1};
+  grnn network(data.x, data.y, {.sigma = 1});
+  network.set_sigmas(sigmas);
+  CHECK_THROWS_AS(network.set_sigmas({1, 1}), shape_error);
+  CHECK_THROWS_WITH(network.set_sigmas({1, 1, 0, 1}), ContainsSubstring("above 0"));
+  CHECK(network.sigmas() == sigmas);
+  CHECK(worst_gap(to_vector(network.leave_one_out()), data.plain(data.x, sigmas, true)) < 1e-5);
+}
+
 }  // namespace sinew::test

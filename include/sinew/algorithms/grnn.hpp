@@ -82,6 +82,17 @@ class grnn {
   /// The sigma that each feature has in the estimates.
   [[nodiscard]] const std::vector<double>& sigmas() const { return sigmas_; }
 
+  /// Gives each feature this sigma, as from the `sigmas()` of an earlier fit. `sigma()` stays.
+  void set_sigmas(std::vector<double> sigmas) {
+    if (sigmas.size() != sigmas_.size()) {
+      throw shape_error(fmt::format("grnn::set_sigmas: there are {} features, and {} sigmas.",
+                                    sigmas_.size(), sigmas.size()));
+    }
+    for (const double each : sigmas) check_width("sigma", each);
+    width_ = bandwidth::of(sigmas);
+    sigmas_ = std::move(sigmas);
+  }
+
   /// The device of every rank has room for this many queries at once.
   [[nodiscard]] std::int64_t most_queries() const { return most_queries_; }
 
