@@ -140,4 +140,13 @@ TEST_CASE("k-means keeps the best of its starts, and repeats", "[kmeans]") {
   CHECK_THROWS_WITH(kmeans(data * 1e-25, options), ContainsSubstring("cannot square"));
 }
 
+TEST_CASE("k-means tells its observer of each iteration, which may end the run", "[kmeans]") {
+  const row_blocks points = drawn_rows(1, point_count, 3);
+  const kmeans_options options{.clusters = center_count, .restarts = 1};
+  std::int64_t told = 0;
+  const kmeans_fit fit = kmeans(points, options, {}, [&] { ++told; });
+  CHECK(told == fit.run.iterations);
+  CHECK_THROWS_WITH(kmeans(points, options, {}, [] { throw error("enough"); }), "enough");
+}
+
 }  // namespace sinew::test

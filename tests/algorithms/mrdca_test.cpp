@@ -158,4 +158,37 @@ TEST_CASE("A view whose squared gaps underflow is refused, and not left out", "[
   CHECK(dissimilarities::of_table(table, {{0, 3}, {2, 3}}).groups() == column_groups{{0, 3}});
 }
 
+TEST_CASE("MRDCA tells its observer of each iteration", "[mrdca]") {
+  const auto d = dissimilarities::of_table(drawn_rows(5, object_count, 3));
+  std::int64_t told = 0;
+  const mrdca_result found =
+      mrdca(d, {.clusters = 3, .medoids = 2, .restarts = 1}, {}, [&] { ++told; });
+  CHECK(told == found.run.iterations);
+}
+
+TEST_CASE("MRDCA assigns new rows by the scales and weights of a run", "[mrdca]") {
+  const matrix<float> table = drawn_rows(5, object_count, 3);
+  const auto d = dissimilarities::of_table(table);
+  const mrdca_result run = mrdca_from(d, first_objects());
+
+  const matrix<float> others = drawn_rows(7, object_count, 3, 0.25);
+  const auto measured = dissimilarities::of_new_rows(others, d.groups(), d.scales());
+  const mrdca_state found = mrdca_assign(measured, first_objects(), run.weights);
+  const plain_rows rows(others), weights(run.weights);
+  const std::vector<float> scales = to_vector(d.scales());
+  std::vector<std::int64_t> expected;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    std::vector<double> costs(3);
+    for (std::size_t g = 0; g < 6; ++g) {
+      for (std::size_t j = 0; j < 3; ++j)
+        costs[g / 2] += weights[g / 2][j] * scales[j] * std::abs(rows[i][j] - rows[g][j]);
+    }
+    expected.push_back(std::ranges::min_element(costs) - costs.begin());
+  }
+  CHECK(to_vector(found.labels) == expected);
+
+  CHECK_THROWS_AS(dissimilarities::of_new_rows(others, {{0}}, d.scales()), shape_error);
+  CHECK_THROWS_AS(mrdca_assign(measured, first_objects(), matrix<float>(3, 2)), shape_error);
+}
+
 }  // namespace sinew::test

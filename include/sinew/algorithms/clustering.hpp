@@ -23,6 +23,9 @@ struct convergence {
 /// Is told the criterion that each start has reached, as it ends.
 using start_observer = std::function<void(double)>;
 
+/// Is called after each iteration. It may throw, which abandons the clustering.
+using iteration_observer = std::function<void()>;
+
 namespace detail {
 
 inline void check_count(const char* operation, const char* what, std::int64_t count,
@@ -33,10 +36,13 @@ inline void check_count(const char* operation, const char* what, std::int64_t co
 
 /// `iterate()` gives the number of things that it moved, which is all that the host reads.
 template <class Iterate>
-convergence until_still(std::int64_t most_iterations, Iterate iterate) {
+convergence until_still(std::int64_t most_iterations, const iteration_observer& observe,
+                        Iterate iterate) {
   convergence run;
-  for (; !run.converged && run.iterations < most_iterations; ++run.iterations)
+  for (; !run.converged && run.iterations < most_iterations; ++run.iterations) {
     run.converged = iterate().value() == 0;
+    if (observe) observe();
+  }
   return run;
 }
 

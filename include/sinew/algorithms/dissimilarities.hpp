@@ -60,6 +60,19 @@ class dissimilarities {
     return views;
   }
 
+  /// Measures `table` as an earlier one was measured, given that one's `groups()` and `scales()`.
+  static dissimilarities of_new_rows(const matrix<float>& table, const column_groups& groups,
+                                     const vector<float>& scales) {
+    if (table.rows() == 0 || groups.empty() || scales.size() != std::ssize(groups)) {
+      throw shape_error(fmt::format(
+          "dissimilarities: expected rows, and views with a scale each, and got {}, {} and {}.",
+          table.rows(), groups.size(), scales.size()));
+    }
+    dissimilarities views(table, groups, row_shares(table.rows(), {}));
+    views.scales_ = scales;
+    return views;
+  }
+
   /// `matrices[j][i][h]` is d_j(i, h), and is used as it is. It need not be symmetric.
   static dissimilarities of_matrices(const ndarray<float, 3>& matrices,
                                      const communicator& ranks = {}) {

@@ -49,13 +49,15 @@ inline scalar<std::int64_t> kmeans_iteration(const row_blocks& points, matrix<fl
 
 /// One run from these centers.
 inline kmeans_fit kmeans_from(const row_blocks& points, matrix<float> centers,
-                              std::int64_t most_iterations = kmeans_options().most_iterations) {
+                              std::int64_t most_iterations = kmeans_options().most_iterations,
+                              const iteration_observer& observe = {}) {
   detail::check_count("kmeans", "points", points.rows());
   detail::check_count("kmeans", "clusters", centers.rows());
   detail::check_count("kmeans", "iterations", most_iterations);
   // Ranks on different devices may round differently, and must still stop together.
-  const convergence run = detail::until_still(
-      most_iterations, [&] { return points.ranks().broadcast(kmeans_iteration(points, centers)); });
+  const convergence run = detail::until_still(most_iterations, observe, [&] {
+    return points.ranks().broadcast(kmeans_iteration(points, centers));
+  });
   const double inertia = detail::total_of(points, [&](const matrix<float>& x) {
     return sum(square(x - centers[nearest_centers(x, centers)]));
   });
@@ -68,12 +70,13 @@ inline kmeans_fit kmeans_from(const row_blocks& points, matrix<float> centers,
 
 /// The run of least inertia, among those from `restarts` k-means++ starts.
 inline kmeans_fit kmeans(const row_blocks& points, const kmeans_options& options,
-                         const start_observer& observe = {}) {
+                         const start_observer& observe = {},
+                         const iteration_observer& observe_iteration = {}) {
   detail::check_count("kmeans", "restarts", options.restarts);
   return detail::best_start(options.restarts, &kmeans_fit::inertia, observe, [&](auto start) {
     return kmeans_from(points,
                        kmeans_plus_plus(points, options.clusters, seed_of(options.seed, start)),
-                       options.most_iterations);
+                       options.most_iterations, observe_iteration);
   });
 }
 

@@ -74,10 +74,15 @@ inline void assign_objects(const dissimilarities& d, mrdca_state& s) {
 
 }  // namespace detail
 
-/// Weights of 1, and each object in the cluster of the nearest `medoids`: distinct objects, a
-/// cluster a row.
-inline mrdca_state mrdca_start(const dissimilarities& d, const matrix<std::int64_t>& medoids) {
+/// Step 3 alone: puts each object in the cluster of least cost. The `medoids` are distinct objects.
+/// They and the `weights` have a cluster a row.
+inline mrdca_state mrdca_assign(const dissimilarities& d, const matrix<std::int64_t>& medoids,
+                                const matrix<float>& weights) {
   if (medoids.empty()) throw shape_error("mrdca: there must be a cluster with a medoid.");
+  if (weights.rows() != medoids.rows() || weights.cols() != d.views()) {
+    throw shape_error(fmt::format("mrdca: expected {} x {} weights, and got {} x {}.",
+                                  medoids.rows(), d.views(), weights.rows(), weights.cols()));
+  }
   std::set<std::int64_t> seen;
   for (const std::int64_t medoid : to_vector(medoids)) {
     if (medoid < 0 || medoid >= d.objects() || !seen.insert(medoid).second) {
@@ -85,9 +90,14 @@ inline mrdca_state mrdca_start(const dissimilarities& d, const matrix<std::int64
                               medoid, d.objects() - 1));
     }
   }
-  mrdca_state state{medoids, full<float>(1, medoids.rows(), d.views()), {}, {}};
+  mrdca_state state{medoids, weights, {}, {}};
   d.ranks().fuse([&] { detail::assign_objects(d, state); });
   return state;
+}
+
+/// The same with weights of 1, which is how a run starts.
+inline mrdca_state mrdca_start(const dissimilarities& d, const matrix<std::int64_t>& medoids) {
+  return mrdca_assign(d, medoids, full<float>(1, medoids.rows(), d.views()));
 }
 
 /// One iteration of the three steps. Gives the number of objects that moved. Alone, it waits for
@@ -106,11 +116,12 @@ inline scalar<std::int64_t> mrdca_iteration(const dissimilarities& d, mrdca_stat
 
 /// One run from these medoids.
 inline mrdca_result mrdca_from(const dissimilarities& d, const matrix<std::int64_t>& medoids,
-                               std::int64_t most_iterations = mrdca_options().most_iterations) {
+                               std::int64_t most_iterations = mrdca_options().most_iterations,
+                               const iteration_observer& observe = {}) {
   detail::check_count("mrdca", "iterations", most_iterations);
   mrdca_state state = mrdca_start(d, medoids);
   const convergence run =
-      detail::until_still(most_iterations, [&] { return mrdca_iteration(d, state); });
+      detail::until_still(most_iterations, observe, [&] { return mrdca_iteration(d, state); });
   const double criterion = d.ranks().all_reduce(sum(state.costs)).value();
   if (!std::isfinite(criterion)) throw error("mrdca: the criterion is past float's range.");
   return {std::move(state), criterion, run};
@@ -118,14 +129,16 @@ inline mrdca_result mrdca_from(const dissimilarities& d, const matrix<std::int64
 
 /// The run of least criterion, among those from `restarts` random starts.
 inline mrdca_result mrdca(const dissimilarities& d, const mrdca_options& options,
-                          const start_observer& observe = {}) {
+                          const start_observer& observe = {},
+                          const iteration_observer& observe_iteration = {}) {
   const std::int64_t n = d.objects(), k = options.clusters, q = options.medoids;
   detail::check_count("mrdca", "restarts", options.restarts);
   detail::check_count("mrdca", "clusters (no more than the objects)", k, n);
   detail::check_count("mrdca", "medoids a cluster (no more in all than the objects)", q, n / k);
   return detail::best_start(options.restarts, &mrdca_result::criterion, observe, [&](auto start) {
     const auto lots = integers(seed_of(options.seed, start), 0, INT64_MAX, n);
-    return mrdca_from(d, reshape(smallest(lots, k * q).indices, k, q), options.most_iterations);
+    return mrdca_from(d, reshape(smallest(lots, k * q).indices, k, q), options.most_iterations,
+                      observe_iteration);
   });
 }
 
