@@ -7,6 +7,7 @@
 
 #include "sinew/exec/compiled_plan.hpp"
 #include "sinew/exec/loop_time.hpp"
+#include "sinew/exec/statement.hpp"
 #include "sinew/exec/storage.ipp"
 
 namespace sinew::detail {
@@ -191,6 +192,7 @@ class executor {
 
   /// Whether step `next` must still run. Between batches, this also throttles the queue.
   bool continues(const plan_step& loop, std::int64_t next) {
+    if (between_batches != nullptr) between_batches();
     if (loop.limit < 0 && enclosing_loops_.empty()) device_->throttle();
     return enclosing_steps_run() && (loop.limit < 0 || next < read_limit(loop));
   }

@@ -26,4 +26,12 @@ class function_scope {
 /// Writes `earlier` onto `tape`, and gives its result.
 int record_again(const recording& earlier, recorder& tape, bool temporary);
 
+/// A node that stands for the argument `index` of each `record_call`.
+constexpr op::input parameter_at(int index) { return {.slot = -1 - index}; }
+
+/// Writes `earlier` onto `tape` with these nodes as its arguments. Gives the new number of each of
+/// its nodes.
+list<int> record_call(const recording& earlier, recorder& tape, std::span<const int> arguments,
+                      bool temporary = false);
+
 }  // namespace sinew::detail

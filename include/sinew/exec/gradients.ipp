@@ -34,12 +34,18 @@ SINEW_INLINE std::shared_ptr<const recording> recording_of(int result) {
 }
 
 SINEW_INLINE int record_again(const recording& earlier, recorder& tape, bool temporary) {
-  tape.differentiate = differentiate;
-  return tape.append(earlier, open_region == nullptr ? 0 : open_region->counters.count(),
-                     temporary);
+  return record_call(earlier, tape, {}, temporary)[earlier.result];
 }
 
-SINEW_INLINE int recorder::append(const recording& earlier, int depth, bool temporary) {
+SINEW_INLINE list<int> record_call(const recording& earlier, recorder& tape,
+                                   std::span<const int> arguments, bool temporary) {
+  tape.differentiate = differentiate;
+  return tape.append(earlier, open_region == nullptr ? 0 : open_region->counters.count(), temporary,
+                     arguments);
+}
+
+SINEW_INLINE list<int> recorder::append(const recording& earlier, int depth, bool temporary,
+                                        std::span<const int> arguments) {
   const mark before = here();
   numbers.append(earlier.numbers);
   own_numbers_ += earlier.numbers.count();
@@ -55,8 +61,9 @@ SINEW_INLINE int recorder::append(const recording& earlier, int depth, bool temp
       moved.push_back(add(how, header.type, shape, operands));
     };
     if (header.kind == node_kind::input) {
-      const snapshot& held = earlier.inputs[cursor.read<op::input>().slot];
-      moved.push_back(read(held, header.type, shape, temporary));
+      const int slot = cursor.read<op::input>().slot;
+      moved.push_back(slot < 0 ? arguments[static_cast<std::size_t>(-1 - slot)]
+                               : read(earlier.inputs[slot], header.type, shape, temporary));
     } else if (header.kind == node_kind::number) {
       auto how = cursor.read<op::number>();
       how.slot += before.numbers;
@@ -73,13 +80,13 @@ SINEW_INLINE int recorder::append(const recording& earlier, int depth, bool temp
       const auto how = cursor.read<op::linear_call>();
       again(op::linear_call{how.index + before.calls, how.adjoint + before.calls, how.gain});
     } else {
-      moved.push_back(start_node(header.kind, header.type, shape, operands));
-      const std::int64_t* attribute = cursor.next;
-      for (row_of(header.kind).skip(cursor); attribute != cursor.next;)
-        tape.push_back(*attribute++);
+      const std::int64_t* attributes = cursor.next;
+      row_of(header.kind).skip(cursor);
+      moved.push_back(
+          add_packed(header.kind, header.type, shape, operands, {attributes, cursor.next}));
     }
   }
-  return moved[earlier.result];
+  return moved;
 }
 
 }  // namespace sinew::detail

@@ -69,6 +69,13 @@ class recorder {
           std::initializer_list<int> operands) {
     return add(op, type, shape, std::span(operands));
   }
+  /// The same for an operation whose attributes are words already.
+  int add_packed(node_kind kind, element_type type, extents_view shape,
+                 std::span<const int> operands, std::span<const std::int64_t> attributes) {
+    const int node = start_node(kind, type, shape, operands);
+    for (const std::int64_t word : attributes) tape.push_back(word);
+    return node;
+  }
 
   /// The node for `value`. It is `temporary` if its holder dies with the statement.
   int read(const snapshot& value, element_type type, extents_view shape, bool temporary);
@@ -88,8 +95,10 @@ class recorder {
     for (const std::int64_t each : known) numbers.push_back(each);
   }
 
-  /// Appends a tape that was traced earlier, inside `depth` loops, and gives its result.
-  int append(const recording& earlier, int depth, bool temporary);
+  /// Appends a tape that was traced earlier, inside `depth` loops, with `arguments` in place of its
+  /// parameters. Gives the new number of each of its nodes.
+  list<int> append(const recording& earlier, int depth, bool temporary,
+                   std::span<const int> arguments);
 
   /// The node that the erased expression `shared` was given in this statement, or -1.
   [[nodiscard]] int recorded(const void* shared) const;

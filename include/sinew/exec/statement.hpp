@@ -13,6 +13,10 @@ class region;
 /// The region that this thread is tracing, if any.
 inline thread_local region* open_region = nullptr;
 
+/// If set, it is called between the batches of a long loop. It may throw to abandon the statement,
+/// which leaves undefined any array that the statement overwrites.
+inline thread_local void (*between_batches)() = nullptr;
+
 /// A container, without its type.
 struct container_ref {
   storage_ref* data;
@@ -31,6 +35,12 @@ void forget_in_region(const storage_ref* data) noexcept;
 [[nodiscard]] bool is_differentiating() noexcept;
 /// Throws inside a region. `what` is the read that was tried.
 void require_host(const char* what, source_line at = {});
+
+/// Runs a tape that was written outside any statement. Each output goes to its target.
+void run_tape(recorder& tape, std::span<const tape_output> outputs,
+              std::span<storage_ref* const> targets);
+[[nodiscard]] std::string explain_tape(recorder& tape, std::span<const tape_output> outputs,
+                                       bool list_graphs);
 
 /// One assignment. Outside a region, `assign` runs it.
 class statement {

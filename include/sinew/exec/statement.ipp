@@ -57,6 +57,16 @@ SINEW_INLINE void require_host(const char* what, source_line at) {
   throw error(failure);
 }
 
+SINEW_INLINE void run_tape(recorder& tape, std::span<const tape_output> outputs,
+                           std::span<storage_ref* const> targets) {
+  workspace::of_this_thread().runner.run(tape, outputs, targets);
+}
+
+SINEW_INLINE std::string explain_tape(recorder& tape, std::span<const tape_output> outputs,
+                                      bool list_graphs) {
+  return executor::explain(tape, outputs, list_graphs);
+}
+
 SINEW_INLINE statement::statement()
     : recorder_(open_region != nullptr ? &open_region->tape : &workspace::of_this_thread().tape) {}
 
