@@ -55,6 +55,29 @@ TEST_CASE("complex functions agree with the host's, on both sides of their cuts"
   CHECK(to_vector(pow(vector<number>(2), vector<number>{0.0, 2.0})) == numbers{1.0, 0.0});
 }
 
+TEST_CASE("complex functions take C's values at infinities and NaN") {
+  using single = std::complex<float>;
+  constexpr float inf = INFINITY, nan = NAN;
+  const std::vector<single> z{{inf, inf}, {-inf, inf}, {inf, nan}, {-inf, 2}, {2, -inf},
+                              {nan, inf}, {0, nan},    {0, inf},   {nan, 0}};
+  const auto each_function = [](const auto& x) {
+    return std::tuple(exp(x), sinh(x), cosh(x), tanh(x), acos(x), asinh(x), acosh(x), atanh(x));
+  };
+  const auto side_by_side = [](const auto&... each) { return stack<1>(each...); };
+  const auto got = to_vector(std::apply(side_by_side, each_function(vector<single>(z))));
+  std::vector<single> wanted;
+  for (const single each : z)
+    std::apply([&](auto... result) { (wanted.push_back(result), ...); }, each_function(each));
+  // C leaves some of the signs open.
+  const auto agree = [](float a, float b) {
+    return std::isnan(b) ? std::isnan(a) : std::abs(a) == std::abs(b) || std::abs(a - b) < 1e-6F;
+  };
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    CAPTURE(z[i / 8], i % 8, got[i], wanted[i]);
+    CHECK((agree(got[i].real(), wanted[i].real()) && agree(got[i].imag(), wanted[i].imag())));
+  }
+}
+
 TEST_CASE("complex types follow the widest operand") {
   using single = std::complex<float>;
   const vector<single> z{{1, 2}, {0, 0}};

@@ -33,6 +33,10 @@ inline part operator/(const part& a, const part& b) {
 }
 inline part operator*(const part& a, double b) { return a * number(a, b); }
 inline part is_zero(const part& a) { return of(operation::equal, {a, number(a, 0)}); }
+inline part is_infinite(const part& a) { return of(operation::isinf, {a}); }
+inline part is_nan(const part& a) { return of(operation::isnan, {a}); }
+inline part operator&&(const part& a, const part& b) { return of(operation::logical_and, {a, b}); }
+inline part operator||(const part& a, const part& b) { return of(operation::logical_or, {a, b}); }
 inline part choice(const part& condition, const part& a, const part& b) {
   return of(operation::select, {condition, a, b});
 }
@@ -73,10 +77,23 @@ inline pair operator/(const pair& z, const pair& w) {
   return z * conjugate(unit) / pair{w.re * unit.re + w.im * unit.im};
 }
 
+/// Whether the imaginary part has no sine. As in C's Annex G, a result then keeps the parts that
+/// are 0 or infinite whatever the angle.
+inline part has_no_angle(const pair& z) { return is_infinite(z.im) || is_nan(z.im); }
+
 inline pair exponential(const pair& z) {
-  const part size = of(operation::exp, {z.re});
-  return {size * of(operation::cos, {z.im}),
-          of(operation::scale, {of(operation::sin, {z.im}), size})};
+  const part size = of(operation::exp, {z.re}), is_limit = has_no_angle(z) && is_infinite(z.re);
+  return {choice(is_limit, size, size * of(operation::cos, {z.im})),
+          choice(is_limit && is_zero(size), size,
+                 of(operation::scale, {of(operation::sin, {z.im}), size}))};
+}
+
+inline pair exponential_less_one(const pair& z) {
+  const part size = of(operation::expm1, {z.re});
+  const part dip = number(z.re, 0) - of(operation::square, {of(operation::sin, {z.im * 0.5})}) * 2;
+  return {
+      choice(has_no_angle(z) && is_infinite(z.re), size, size * of(operation::cos, {z.im}) + dip),
+      exponential(z).im};
 }
 
 inline pair logarithm(const pair& z) {
@@ -100,16 +117,22 @@ inline pair root(const pair& z) {
 
 inline pair hyperbolic(operation function, const pair& z) {
   using enum operation;
+  const part own = of(function, {z.re});
+  const part keeps_own = has_no_angle(z) && (is_zero(own) || is_infinite(z.re));
   if (function == tanh) {
-    const part t = of(tanh, {z.re}), u = of(tan, {z.im});
-    return pair{t, u} / pair{number(t, 1), t * u};
+    const part u = of(tan, {z.im});
+    const pair found = pair{own, u} / pair{number(own, 1), own * u};
+    const part is_real = (keeps_own && is_infinite(z.re)) || (is_nan(z.re) && is_zero(z.im));
+    return {choice(keeps_own, own, found.re),
+            choice(is_real, of(copysign, {number(own, 0), z.im}), found.im)};
   }
-  return {of(function, {z.re}) * of(cos, {z.im}),
-          of(scale, {of(sin, {z.im}), of(function == sinh ? cosh : sinh, {z.re})})};
+  const part other = of(function == sinh ? cosh : sinh, {z.re});
+  return {choice(keeps_own, own, own * of(cos, {z.im})),
+          choice(has_no_angle(z) && is_zero(other), other, of(scale, {of(sin, {z.im}), other}))};
 }
 
 /// Kahan's formulas, which keep their digits and the sides of their cuts.
-inline pair inverse(operation function, const pair& z) {
+inline pair finite_inverse(operation function, const pair& z) {
   using enum operation;
   const pair one{number(z.re, 1)};
   if (function == atanh) return (logarithm_of_one_plus(z) - logarithm_of_one_plus(-z)) * 0.5;
@@ -118,6 +141,28 @@ inline pair inverse(operation function, const pair& z) {
   if (function == acosh) return {of(asinh, {both.re}), of(atan2, {below.im, above.re}) * 2};
   if (function == acos) return {of(atan2, {below.re, above.re}) * 2, -of(asinh, {both.im})};
   return {of(atan2, {z.re, (below * above).re}), of(asinh, {both.im})};
+}
+
+/// The limits of those functions at infinity, and what is known of them at 0 + NaN i.
+inline pair limit_of_inverse(operation function, const pair& z) {
+  using enum operation;
+  const part right_angle = number(z.re, std::numbers::pi / 2), height = of(abs, {z.im});
+  const auto signed_as_im = [&](const part& x) { return of(copysign, {x, z.im}); };
+  if (function == atanh) {
+    return {of(copysign, {number(z.re, 0), z.re}),
+            choice(is_nan(z.im), z.im, signed_as_im(right_angle))};
+  }
+  if (function == asin)
+    return {choice(is_zero(z.re), z.re, of(atan2, {z.re, height})), signed_as_im(modulus(z))};
+  const part angle = choice(is_zero(z.re), right_angle, of(atan2, {height, z.re}));
+  return function == acos ? pair{angle, -signed_as_im(modulus(z))}
+                          : pair{modulus(z), signed_as_im(angle)};
+}
+
+inline pair inverse(operation function, const pair& z) {
+  const part is_limit = is_infinite(z.re) || is_infinite(z.im) || (is_zero(z.re) && is_nan(z.im));
+  const pair limit = limit_of_inverse(function, z), found = finite_inverse(function, z);
+  return {choice(is_limit, limit.re, found.re), choice(is_limit, limit.im, found.im)};
 }
 
 inline pair power(const pair& z, const pair& w) {
@@ -147,8 +192,7 @@ inline pair function_of(operation function, const pair& z) {
     case rsqrt:      return one / root(z);
     case exp:        return exponential(z);
     case exp2:       return exponential(z * std::numbers::ln2);
-    case expm1:      return {of(expm1, {z.re}) * of(cos, {z.im}) -
-                                 of(square, {of(sin, {z.im * 0.5})}) * 2, exponential(z).im};
+    case expm1:      return exponential_less_one(z);
     case log:        return logarithm(z);
     case log2:       return logarithm(z) * std::numbers::log2e;
     case log10:      return logarithm(z) * std::numbers::log10e;
