@@ -1,1 +1,37 @@
-"""Sinew: array expressions that become fused OpenCL kernels."""
+"""An Array API library whose expressions become fused OpenCL kernels. See docs/python.md."""
+
+# ruff: noqa: F401, F403
+
+from math import e, inf, nan, pi
+
+try:
+    from . import _core
+except ImportError as _failure:
+    from ._libraries import advice as _advice
+
+    raise ImportError(_advice(_failure), name=_failure.name) from _failure
+
+from . import _methods, linalg, profiler
+from ._core import *
+from ._core import Array, __version__, finish, stop_gradient
+from ._creation import *
+from ._dtypes import *
+from ._inspection import *
+from ._manipulation import *
+from ._order import *
+from ._products import *
+from ._selection import *
+from ._statistics import *
+from ._transforms import *
+
+if hasattr(_core, "fft"):
+    from . import fft
+else:
+
+    def __getattr__(name: str) -> object:
+        from ._libraries import NO_VKFFT
+
+        raise AttributeError(NO_VKFFT if name == "fft" else f"sinew has no attribute {name!r}")
+
+
+newaxis = None

@@ -1,0 +1,249 @@
+// `x[key]` and `x[key] = value`, as in NumPy.
+#include <fmt/core.h>
+
+#include "arithmetic.hpp"
+#include "binding.hpp"
+#include "operations.hpp"
+#include "views.hpp"
+
+namespace sinew::detail::lazy {
+namespace {
+
+/// One entry of a key.
+struct subscript {
+  enum class kind : std::uint8_t { integer, slice, new_axis, ellipsis, indices, mask };
+  kind is;
+  nb::object given;  ///< For indices from the host, their NumPy array.
+  node_ref values{};
+
+  [[nodiscard]] int axes() const {
+    return is == kind::mask ? values->rank() : is == kind::new_axis || is == kind::ellipsis ? 0 : 1;
+  }
+};
+
+subscript subscript_of(nb::handle item) {
+  using enum subscript::kind;
+  nb::object given = nb::borrow(item);
+  if (PyLong_CheckExact(item.ptr())) return {integer, given};
+  if (PySlice_Check(item.ptr())) return {slice, given};
+  if (item.is_none()) return {new_axis, given};
+  if (item.is(nb::ellipsis())) return {ellipsis, given};
+  if (array* index = as_array(item)) {
+    return {index->value()->type == element_type::boolean ? mask : indices, {}, index->value()};
+  }
+  given = from_numpy("asarray")(item);
+  const char dtype_kind = *nb::str(given.attr("dtype").attr("kind")).c_str();
+  if (dtype_kind == 'b') return {mask, {}, node_of(given)};
+  if (nb::cast<std::int64_t>(given.attr("size")) == 0) {
+    given = given.attr("astype")("int64");
+  } else if (dtype_kind != 'i' && dtype_kind != 'u') {
+    throw nb::index_error(
+        fmt::format("an index is an integer, a slice, None, ..., or an array of integers or of "
+                    "bool, and not {}.",
+                    nb::repr(item).c_str())
+            .c_str());
+  }
+  if (nb::cast<int>(given.attr("ndim")) == 0) return {integer, given.attr("item")()};
+  return {indices, given, node_of(given)};
+}
+
+list<subscript> subscripts_of(nb::handle key) {
+  list<subscript> all;
+  if (!PyTuple_Check(key.ptr())) return {subscript_of(key)};
+  for (const nb::handle item : nb::borrow<nb::tuple>(key)) all.push_back(subscript_of(item));
+  return all;
+}
+
+std::int64_t place_of(nb::handle integer, std::int64_t extent) {
+  const std::int64_t index = PyNumber_AsSsize_t(integer.ptr(), PyExc_IndexError);
+  if (index == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  if (index < -extent || index >= extent) {
+    throw nb::index_error(
+        fmt::format("index {} is outside an axis of {} elements.", index, extent).c_str());
+  }
+  return index < 0 ? index + extent : index;
+}
+
+void require_mask(const node& mask, const dims& shape, int axis) {
+  if (axis + mask.rank() <= shape.count() && mask.shape == shape.part(axis, axis + mask.rank()))
+    return;
+  throw nb::index_error(fmt::format("a mask of shape {} does not match an array of shape {}.",
+                                    shape_text(mask.shape), shape_text(shape))
+                            .c_str());
+}
+
+/// Applies the subscripts to an array. The views come first, and then one gather for all arrays.
+class selection {
+ public:
+  selection(node_ref x, const list<subscript>& key) : x_(std::move(x)) {
+    int spare = x_->rank(), ellipses = 0;
+    for (const subscript& each : key) {
+      spare -= each.axes();
+      ellipses += each.is == subscript::kind::ellipsis ? 1 : 0;
+    }
+    if (ellipses > 1) throw nb::index_error("an index may have only one ellipsis.");
+    if (spare < 0) {
+      throw nb::index_error(
+          fmt::format("too many indices for an array of shape {}.", shape_text(x_->shape)).c_str());
+    }
+    bool was_picking = false;
+    for (const subscript& each : key) {
+      const bool picks = apply(each, spare);
+      runs_of_picks_ += picks && !was_picking ? 1 : 0;
+      was_picking = picks;
+    }
+    keep(x_->rank() - axis_);
+  }
+
+  [[nodiscard]] node_ref result() const {
+    node_ref x = reshaped(x_, kept_);
+    if (std::ranges::all_of(indices_, [](const node_ref& each) { return each->rank() == 0; })) {
+      for (int i = indices_.count() - 1; i >= 0; --i)
+        x = gathered(x, static_cast<int>(indexed_axes_[i]), indices_[i]);
+      return x;
+    }
+    auto first = static_cast<int>(indexed_axes_[0]);
+    if (runs_of_picks_ > 1) {
+      dims order = indexed_axes_;
+      for (int a = 0; a < x->rank(); ++a) order.include(a);
+      x = permuted(x, order);
+      first = 0;
+    }
+    const dims extents = x->shape.part(first, first + indices_.count());
+    return gathered(reshaped(x, spliced(x->shape, first, extents.count(), {product(extents)})),
+                    first, joint_index(extents));
+  }
+
+ private:
+  /// Gives whether `each` picks elements, as integers and arrays do.
+  bool apply(const subscript& each, int spare) {
+    using enum subscript::kind;
+    if (each.is == new_axis) kept_.push_back(1);
+    if (each.is == ellipsis) keep(spare);
+    if (each.is == new_axis || each.is == ellipsis) return false;
+    if (each.is == mask) {
+      require_mask(*each.values, x_->shape, axis_);
+      pick(flat_nonzero(each.values), each.values->size(), each.axes());
+      return true;
+    }
+    const std::int64_t extent = x_->shape[axis_];
+    if (each.is == slice) {
+      const auto [first, last, step, length] =
+          nb::borrow<nb::slice>(each.given).compute(static_cast<std::size_t>(extent));
+      x_ = strided(x_, axis_, first, static_cast<std::int64_t>(length), step);
+      keep(1);
+    } else if (each.is == integer) {
+      x_ = strided(x_, axis_++, place_of(each.given, extent), 1);
+    } else {
+      if (each.given.is_valid() && each.values->size() > 0) {
+        for (const char* extreme : {"min", "max"}) place_of(each.given.attr(extreme)(), extent);
+      }
+      pick(wrapped(each.values, extent), extent, 1);
+    }
+    return each.is != slice;
+  }
+
+  void keep(int axes) {
+    for (; axes > 0; --axes) kept_.push_back(x_->shape[axis_++]);
+  }
+
+  void pick(node_ref index, std::int64_t extent, int axes) {
+    indices_.push_back(std::move(index));
+    indexed_axes_.push_back(kept_.count());
+    kept_.push_back(extent);
+    axis_ += axes;
+  }
+
+  /// The row-major place among the indexed axes. It lies outside them if any index does.
+  [[nodiscard]] node_ref joint_index(const dims& extents) const {
+    node_ref joint = indices_[0];
+    for (int i = 1; i < indices_.count(); ++i) {
+      const node_ref& index = indices_[i];
+      if (!is_valid(broadcast(joint->shape, index->shape))) {
+        throw nb::index_error(fmt::format("indices of shapes {} and {} do not broadcast.",
+                                          shape_text(joint->shape), shape_text(index->shape))
+                                  .c_str());
+      }
+      const node_ref is_inside =
+          map_of(operation::between, {index, zero_like(index), number_of(extents[i] - 1)});
+      joint = selected(is_inside, joint * number_of(extents[i]) + index, number_of(-1L));
+    }
+    return joint;
+  }
+
+  node_ref x_;
+  int axis_ = 0;  ///< The next axis of `x_`.
+  dims kept_;     ///< The shape before the gather.
+  dims indexed_axes_;
+  nodes indices_;
+  int runs_of_picks_ = 0;  ///< If there are several, the axes of the indices come first.
+};
+
+node_ref without_leading_ones(const node_ref& x) {
+  int ones = 0;
+  while (ones < x->rank() && x->shape[ones] == 1) ++ones;
+  return reshaped(x, x->shape.part(ones, x->rank()));
+}
+
+/// One value for all that a mask chooses needs no positions, so nothing waits for the device.
+bool writes_by_choice(array& target, const list<subscript>& key, const node_ref& value) {
+  if (key.count() != 1 || key[0].is != subscript::kind::mask) return false;
+  const node_ref x = target.value(), mask = key[0].values;
+  require_mask(*mask, x->shape, 0);
+  const dims rest = x->shape.part(mask->rank(), x->rank());
+  if (!can_fill(rest, value->shape)) return false;
+  const dims column = spliced(mask->shape, mask->rank(), 0, dims::filled(rest.count(), 1));
+  target.write(selected(reshaped(mask, column), value, x));
+  return true;
+}
+
+node_ref value_for(element_type type, nb::handle given) {
+  if (!is_operand(given)) return node_of(from_numpy("asarray")(given, dtype_of(type)));
+  const nb::object scalar = as_scalar(given);
+  return scalar.is_valid() ? scalar_as(scalar, type) : converted(node_of(given), type);
+}
+
+void set_item(array& target, nb::handle key, nb::handle given) {
+  // `x[key] += y` ends by assigning a view to itself.
+  if (const array* view = as_array(given); view != nullptr && view->is_item_of(target, key)) return;
+  const node_ref value = without_leading_ones(value_for(target.value()->type, given));
+  const list<subscript> all = subscripts_of(key);
+  if (!writes_by_choice(target, all, value))
+    target.write(value, [&](const node_ref& x) { return selection(x, all).result(); });
+}
+
+/// As in NumPy, a single element and what arrays of indices choose are copies.
+array get_item(array& source, nb::handle key) {
+  list<subscript> all = subscripts_of(key);
+  int integers = 0;
+  bool gathers = false;
+  for (const subscript& each : all) {
+    const bool is_single = each.is == subscript::kind::indices && each.values->rank() == 0;
+    integers += each.is == subscript::kind::integer || is_single ? 1 : 0;
+    gathers |= each.values.get() != nullptr && !is_single;
+  }
+  if (gathers || (integers == all.count() && integers == source.value()->rank()))
+    return array(selection(source.value(), all).result());
+  return {source, [all = std::move(all)](const node_ref& x) { return selection(x, all).result(); },
+          key};
+}
+
+/// Binds `View`, a function of a node and a list of integers, so that it gives views of arrays.
+template <auto View>
+array view_with(nb::handle x, dims argument) {
+  array* const source = as_array(x);
+  if (source == nullptr) return array(View(node_of(x), argument));
+  return {*source,
+          [argument = std::move(argument)](const node_ref& y) { return View(y, argument); }};
+}
+
+}  // namespace
+
+void bind_indexing(nb::module_& module, array_class& arrays) {
+  module.def("reshaped_view", view_with<reshaped>, recorded())
+      .def("permuted_view", view_with<permuted>, recorded());
+  arrays.def("__getitem__", get_item, nb::arg().none(), recorded())
+      .def("__setitem__", set_item, nb::arg().none(), nb::arg(), recorded());
+}
+
+}  // namespace sinew::detail::lazy
