@@ -53,6 +53,13 @@ install_driver_if_missing() {
   fi
 }
 
+# python_with REQUIREMENTS: prints the path of a Python in the build folder that has them.
+python_with() {
+  [[ -x $build_dir/venv/bin/pip ]] || python3 -m venv "$build_dir/venv" >&2 || return
+  "$build_dir/venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$1" >&2 &&
+    realpath --no-symlinks "$build_dir/venv/bin/python"
+}
+
 # configure [CMAKE OPTIONS...]
 configure() {
   cmake -S . -B "$build_dir" --log-level=WARNING "$@"

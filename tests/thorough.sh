@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The checks that take too long for CI. Run them before a release.
-#   tests/thorough.sh [headers] [large] [intel] [pocl7] [rusticl] [address] [thread] [fuzz]
+#   tests/thorough.sh [headers] [large] [python] [intel] [pocl7] [rusticl] [address] [thread] [fuzz]
 # Without arguments it runs them all.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -32,6 +32,22 @@ large() {
     SINEW_SCHEDULE=gpu "$build_dir/bin/test_$program"
   done
 }
+
+# The package as pip installs it: from the checkout, from its git URL and from a wheel. Each must run
+# outside the checkout, and the last takes every test, the slow ones too.
+python() (
+  install_build_packages_and git python3-dev python3-venv
+  local checkout=$PWD build_dir=$PWD/build-pip python origin
+  python=$(python_with tests/python/requirements.txt)
+  cd "$build_dir"
+  rm -f sinew-*.whl
+  "$python" -m pip wheel --quiet --no-deps "$checkout"
+  for origin in "$checkout" "git+file://$checkout" sinew-*.whl; do
+    "$python" -m pip install --quiet --no-deps --force-reinstall "$origin"
+    "$python" -c 'import sinew; assert int(sinew.sum(sinew.arange(5))) == 10'
+  done
+  SCIPY_ARRAY_API=1 SINEW_CACHE_DIR=off "$python" -m pytest -m '' "$checkout/tests/python"
+)
 
 # on_conda_driver NAME PACKAGE: the suite on a driver from conda-forge, which needs its own C++ library.
 on_conda_driver() {
@@ -66,7 +82,7 @@ rusticl() (
 # sanitized SANITIZERS [CTEST OPTIONS...]. Packaging only builds, and Oclgrind crashes under them.
 sanitized() {
   CXXFLAGS="-g1 -fsanitize=$1 -fno-sanitize-recover=all" SINEW_BUILD_DIR=build-${1%%,*} \
-    tests/run.sh --exclude-regex 'packaging|compile_errors|oclgrind' "${@:2}"
+    SINEW_TEST_PYTHON="" tests/run.sh --exclude-regex 'packaging|compile_errors|oclgrind' "${@:2}"
 }
 
 address() {
@@ -91,10 +107,10 @@ fuzz() {
   done
 }
 
-(($# > 0)) || set -- headers large intel pocl7 rusticl address thread fuzz
+(($# > 0)) || set -- headers large python intel pocl7 rusticl address thread fuzz
 for check in "$@"; do
   case $check in
-    headers | large | intel | pocl7 | rusticl | address | thread | fuzz) "$check" ;;
+    headers | large | python | intel | pocl7 | rusticl | address | thread | fuzz) "$check" ;;
     *) echo "There is no check called $check." >&2 && exit 2 ;;
   esac
 done
