@@ -137,6 +137,7 @@ def test_kmeans_is_lloyds_on_the_scaled_table(kind, data, scaled):
     assert_array_equal(ours.labels_, theirs.labels_)
     assert ours.inertia_ == pytest.approx(theirs.inertia_, rel=1e-5)
     assert ours.score(data) == pytest.approx(theirs.score(scaled), rel=1e-5)
+    assert_allclose(ours.transform(data), theirs.transform(scaled), rtol=1e-4)
     for k, center in enumerate(ours.cluster_centers_):
         error = np.abs(center - data[ours.labels_ == k].mean(axis=0))
         assert np.all(error <= 1e-5 * np.ptp(data, axis=0) + 1e-14 * np.abs(center))
@@ -205,6 +206,8 @@ def test_mrdca_takes_matrices_that_are_not_symmetric():
     fitted = MRDCA(3, metric="precomputed", init=[0, 1, 2]).fit(np.moveaxis(views, 0, -1))
     check_mrdca(fitted, views)
     assert not hasattr(fitted, "predict")
+    with pytest.raises(ValueError, match="fitted to matrices"):
+        fitted.set_params(metric="euclidean").predict(views[0])
 
 
 @pytest.mark.slow

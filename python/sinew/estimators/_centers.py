@@ -37,7 +37,7 @@ class CentersEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         X = self._checked_rows(X)
         centers = self._scaled_centers()
         distances = [native.distances(centers, rows) for rows in self._scaled_pieces(X, centers)]
-        return np.concatenate(distances) * self._scaling.unit
+        return self._scaling.lengths(np.concatenate(distances))
 
     @property
     def _n_features_out(self) -> int:
@@ -63,4 +63,4 @@ class CentersEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         centers = self._scaled_centers()
         found = (native.project(centers, rows) for rows in self._scaled_pieces(X, centers))
         nearest, distances = map(np.concatenate, zip(*found, strict=True))
-        return nearest, distances.astype(np.float64) * self._scaling.unit
+        return nearest, self._scaling.lengths(distances.astype(np.float64))

@@ -44,7 +44,7 @@ class Map(CentersEstimator):
     def u_matrix(self) -> Array:
         """Each unit's mean distance to its neighbours, in the shape of the grid."""
         check_is_fitted(self)
-        return native.u_matrix(self._scaled_centers(), self._options["cols"]) * self._scaling.unit
+        return self._scaling.lengths(native.u_matrix(self._scaled_centers(), self._options["cols"]))
 
     def _settings(self) -> dict[str, Any]:
         """The parameters that the C++ class takes, checked."""

@@ -136,6 +136,7 @@ class MRDCA(ClusterMixin, Estimator):
                 f"or (n_samples, n_samples, n_views), not {X.shape}."
             )
         check_non_negative(X, "MRDCA")
+        self.views_: list[list[int]] = []
         matrices = np.moveaxis(np.atleast_3d(X), -1, 0)
         self._scaling = Scaling.keeping_shape(np.array([[0], [X.max()]]))
         scaled = self._scaling.apply(matrices.reshape(-1, 1))
@@ -179,6 +180,8 @@ class MRDCA(ClusterMixin, Estimator):
     def _assign(self, X: ArrayLike) -> tuple[Array, Array]:
         """Each row's cluster, and its term of the criterion."""
         table = self._checked_rows(X)
+        if not self.views_:
+            raise ValueError("This MRDCA was fitted to matrices, so it cannot measure new rows.")
         medoids = np.arange(len(self._medoids)).reshape(self.medoid_indices_.shape)
 
         def assign(rows: Array) -> Iterable[Array]:

@@ -101,6 +101,10 @@ class Scaling:
     def invert(self, scaled: Array) -> Array:
         return self.offset + np.where(self.is_constant, 0, self.span) * scaled
 
+    def lengths(self, scaled: Array) -> Array:
+        """Distances times the unit. They stay float32 unless that may not hold them."""
+        return scaled if self.unit == 1 else scaled.astype(np.float64) * self.unit
+
     def state(self) -> dict[str, Any]:
         return dict(vars(self))
 
