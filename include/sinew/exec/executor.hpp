@@ -79,6 +79,8 @@ class executor {
   /// doubles, up to `max_replay_batch`.
   static constexpr std::int64_t min_replay_batch = 8;
   static constexpr std::int64_t max_replay_batch = 512;
+  /// The same for a loop that `between_batches` may abandon, whose queued steps must still run.
+  static constexpr std::int64_t max_watched_batch = 16;
 
   void release() {
     allocated_.clear();
@@ -237,12 +239,14 @@ class executor {
 
   void replay(const plan_step& loop) {
     const std::int64_t bound = max_steps(loop);
-    std::int64_t batch = loop.limit < 0 ? max_replay_batch : min_replay_batch;
+    const std::int64_t max_batch =
+        between_batches != nullptr ? max_watched_batch : max_replay_batch;
+    std::int64_t batch = loop.limit < 0 ? max_batch : min_replay_batch;
     std::int64_t done = 0;
     for (std::int64_t next_check = batch; done < bound; ++done) {
       if (done == next_check) {
         if (!continues(loop, done)) break;
-        batch = std::min(2 * batch, max_replay_batch);
+        batch = std::min(2 * batch, max_batch);
         next_check += batch;
       }
       counter_of(loop.scope) = done;
