@@ -36,7 +36,7 @@ struct array::family {
 struct array::path {
   std::shared_ptr<const path> before;
   view_function step;
-  nb::object key;
+  lookup_key key;
   int depth = 0;
 
   node_ref operator()(const node_ref& whole) const {  // NOLINT(misc-no-recursion)
@@ -49,12 +49,12 @@ array::array(node_ref value) : value_(std::move(value)) {
   ++held_arrays;
 }
 
-array::array(array& source, view_function view, nb::handle key) : array(view(source.value())) {
+array::array(array& source, view_function view, lookup_key key) : array(view(source.value())) {
   const int depth = source.path_ ? source.path_->depth + 1 : 0;
   if (depth == max_view_depth) return;
   if (!source.family_) source.family_ = std::make_shared<family>(family{&source});
   family_ = source.family_;
-  path_ = std::make_shared<path>(path{source.path_, std::move(view), nb::borrow(key), depth});
+  path_ = std::make_shared<path>(path{source.path_, std::move(view), std::move(key), depth});
   writes_seen_ = family_->writes;
 }
 
@@ -112,8 +112,8 @@ void array::write(const node_ref& next, const view_function& part) {
   (void)value();
 }
 
-bool array::is_item_of(const array& source, nb::handle key) const {
-  return path_ && family_ == source.family_ && path_->before == source.path_ && path_->key.is(key);
+bool array::is_item_of(const array& source, const lookup_key& key) const {
+  return path_ && family_ == source.family_ && path_->before == source.path_ && path_->key == key;
 }
 
 }  // namespace sinew::detail::lazy

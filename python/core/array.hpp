@@ -4,15 +4,11 @@
 // write to the owner, and the view is made again from the owner's new node when it is next used.
 #pragma once
 
-#include <nanobind/nanobind.h>
-
 #include <functional>
 
 #include "node.hpp"
 
 namespace sinew::detail::lazy {
-
-namespace nb = nanobind;
 
 /// Makes a view of any node with the right shape.
 using view_function = std::function<node_ref(const node_ref&)>;
@@ -20,8 +16,8 @@ using view_function = std::function<node_ref(const node_ref&)>;
 class array {
  public:
   explicit array(node_ref value);
-  /// A view of `source`. `key` is the object that indexed it, if one did.
-  array(array& source, view_function view, nb::handle key = {});
+  /// A view of `source`. `key` stands for the subscripts that gave it, if any did.
+  array(array& source, view_function view, lookup_key key = {});
   /// Only for an array that has no views yet.
   array(array&& other) noexcept;
   array& operator=(array&&) = delete;
@@ -33,7 +29,7 @@ class array {
   void write(const node_ref& next, const view_function& part = {});
 
   /// Whether this is a view that `source[key]` gave.
-  [[nodiscard]] bool is_item_of(const array& source, nb::handle key) const;
+  [[nodiscard]] bool is_item_of(const array& source, const lookup_key& key) const;
 
  private:
   struct family;

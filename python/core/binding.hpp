@@ -9,6 +9,8 @@
 
 namespace sinew::detail::lazy {
 
+namespace nb = nanobind;
+
 using array_class = nb::class_<array>;
 /// For the functions that add to the graph.
 using recorded = nb::call_guard<bound_pending_work>;

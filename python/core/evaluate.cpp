@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <chrono>
 #include <mutex>
 
 #include "outputs.hpp"
@@ -42,6 +43,12 @@ class evaluation {
 };
 
 void check_signals() {
+  // Another thread may keep the GIL for milliseconds, while the device runs out of work.
+  constexpr std::chrono::milliseconds interval(50);
+  static std::chrono::steady_clock::time_point last;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last < interval) return;
+  last = now;
   const nanobind::gil_scoped_acquire held;
   if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
 }

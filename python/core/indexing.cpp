@@ -4,59 +4,13 @@
 #include "arithmetic.hpp"
 #include "binding.hpp"
 #include "operations.hpp"
+#include "subscripts.hpp"
 #include "views.hpp"
 
 namespace sinew::detail::lazy {
 namespace {
 
-/// One entry of a key.
-struct subscript {
-  enum class kind : std::uint8_t { integer, slice, new_axis, ellipsis, indices, mask };
-  kind is;
-  nb::object given;  ///< For indices from the host, their NumPy array.
-  node_ref values{};
-
-  [[nodiscard]] int axes() const {
-    return is == kind::mask ? values->rank() : is == kind::new_axis || is == kind::ellipsis ? 0 : 1;
-  }
-};
-
-subscript subscript_of(nb::handle item) {
-  using enum subscript::kind;
-  nb::object given = nb::borrow(item);
-  if (PyLong_CheckExact(item.ptr())) return {integer, given};
-  if (PySlice_Check(item.ptr())) return {slice, given};
-  if (item.is_none()) return {new_axis, given};
-  if (item.is(nb::ellipsis())) return {ellipsis, given};
-  if (array* index = as_array(item)) {
-    return {index->value()->type == element_type::boolean ? mask : indices, {}, index->value()};
-  }
-  given = from_numpy("asarray")(item);
-  const char dtype_kind = *nb::str(given.attr("dtype").attr("kind")).c_str();
-  if (dtype_kind == 'b') return {mask, {}, node_of(given)};
-  if (nb::cast<std::int64_t>(given.attr("size")) == 0) {
-    given = given.attr("astype")("int64");
-  } else if (dtype_kind != 'i' && dtype_kind != 'u') {
-    throw nb::index_error(
-        fmt::format("an index is an integer, a slice, None, ..., or an array of integers or of "
-                    "bool, and not {}.",
-                    nb::repr(item).c_str())
-            .c_str());
-  }
-  if (nb::cast<int>(given.attr("ndim")) == 0) return {integer, given.attr("item")()};
-  return {indices, given, node_of(given)};
-}
-
-list<subscript> subscripts_of(nb::handle key) {
-  list<subscript> all;
-  if (!PyTuple_Check(key.ptr())) return {subscript_of(key)};
-  for (const nb::handle item : nb::borrow<nb::tuple>(key)) all.push_back(subscript_of(item));
-  return all;
-}
-
-std::int64_t place_of(nb::handle integer, std::int64_t extent) {
-  const std::int64_t index = PyNumber_AsSsize_t(integer.ptr(), PyExc_IndexError);
-  if (index == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+std::int64_t place_of(std::int64_t index, std::int64_t extent) {
   if (index < -extent || index >= extent) {
     throw nb::index_error(
         fmt::format("index {} is outside an axis of {} elements.", index, extent).c_str());
@@ -65,8 +19,10 @@ std::int64_t place_of(nb::handle integer, std::int64_t extent) {
 }
 
 void require_mask(const node& mask, const dims& shape, int axis) {
-  if (axis + mask.rank() <= shape.count() && mask.shape == shape.part(axis, axis + mask.rank()))
-    return;
+  bool matches = axis + mask.rank() <= shape.count();
+  for (int a = 0; matches && a < mask.rank(); ++a)
+    matches = mask.shape[a] == shape[axis + a] || mask.shape[a] == 0;
+  if (matches) return;
   throw nb::index_error(fmt::format("a mask of shape {} does not match an array of shape {}.",
                                     shape_text(mask.shape), shape_text(shape))
                             .c_str());
@@ -123,22 +79,22 @@ class selection {
     if (each.is == new_axis || each.is == ellipsis) return false;
     if (each.is == mask) {
       require_mask(*each.values, x_->shape, axis_);
-      pick(flat_nonzero(each.values), each.values->size(), each.axes());
+      pick(flat_nonzero(each.values), each.axes());
       return true;
     }
     const std::int64_t extent = x_->shape[axis_];
     if (each.is == slice) {
-      const auto [first, last, step, length] =
-          nb::borrow<nb::slice>(each.given).compute(static_cast<std::size_t>(extent));
-      x_ = strided(x_, axis_, first, static_cast<std::int64_t>(length), step);
+      Py_ssize_t start = each.start, stop = each.stop;
+      const std::int64_t length = PySlice_AdjustIndices(extent, &start, &stop, each.step);
+      x_ = strided(x_, axis_, start, length, each.step);
       keep(1);
     } else if (each.is == integer) {
-      x_ = strided(x_, axis_++, place_of(each.given, extent), 1);
+      x_ = strided(x_, axis_++, place_of(each.start, extent), 1);
     } else {
-      if (each.given.is_valid() && each.values->size() > 0) {
-        for (const char* extreme : {"min", "max"}) place_of(each.given.attr(extreme)(), extent);
+      if (each.is_from_host) {
+        for (const std::int64_t extreme : {each.start, each.stop}) place_of(extreme, extent);
       }
-      pick(wrapped(each.values, extent), extent, 1);
+      pick(wrapped(each.values, extent), 1);
     }
     return each.is != slice;
   }
@@ -147,10 +103,10 @@ class selection {
     for (; axes > 0; --axes) kept_.push_back(x_->shape[axis_++]);
   }
 
-  void pick(node_ref index, std::int64_t extent, int axes) {
+  void pick(node_ref index, int axes) {
     indices_.push_back(std::move(index));
     indexed_axes_.push_back(kept_.count());
-    kept_.push_back(extent);
+    kept_.push_back(product(x_->shape.part(axis_, axis_ + axes)));
     axis_ += axes;
   }
 
@@ -191,7 +147,7 @@ bool writes_by_choice(array& target, const list<subscript>& key, const node_ref&
   const node_ref x = target.value(), mask = key[0].values;
   require_mask(*mask, x->shape, 0);
   const dims rest = x->shape.part(mask->rank(), x->rank());
-  if (!can_fill(rest, value->shape)) return false;
+  if (mask->size() == 0 || !can_fill(rest, value->shape)) return false;
   const dims column = spliced(mask->shape, mask->rank(), 0, dims::filled(rest.count(), 1));
   target.write(selected(reshaped(mask, column), value, x));
   return true;
@@ -204,10 +160,11 @@ node_ref value_for(element_type type, nb::handle given) {
 }
 
 void set_item(array& target, nb::handle key, nb::handle given) {
-  // `x[key] += y` ends by assigning a view to itself.
-  if (const array* view = as_array(given); view != nullptr && view->is_item_of(target, key)) return;
-  const node_ref value = without_leading_ones(value_for(target.value()->type, given));
   const list<subscript> all = subscripts_of(key);
+  // `x[key] += y` ends by assigning a view to itself.
+  const array* const view = as_array(given);
+  if (view != nullptr && view->is_item_of(target, words_of(all))) return;
+  const node_ref value = without_leading_ones(value_for(target.value()->type, given));
   if (!writes_by_choice(target, all, value))
     target.write(value, [&](const node_ref& x) { return selection(x, all).result(); });
 }
@@ -224,8 +181,9 @@ array get_item(array& source, nb::handle key) {
   }
   if (gathers || (integers == all.count() && integers == source.value()->rank()))
     return array(selection(source.value(), all).result());
+  lookup_key words = words_of(all);
   return {source, [all = std::move(all)](const node_ref& x) { return selection(x, all).result(); },
-          key};
+          std::move(words)};
 }
 
 /// Binds `View`, a function of a node and a list of integers, so that it gives views of arrays.

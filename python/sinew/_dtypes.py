@@ -57,9 +57,11 @@ def result_type(*arrays_and_dtypes: Array | DType | Scalar) -> DType:
 
 
 def can_cast(from_: DType | Array, to: DType, /) -> builtins.bool:
-    """Whether `to` holds every value of `from_`."""
+    """Whether promotion may turn `from_` into `to`."""
     source, target = _dtype_of(from_), _dtype_of(to)
-    return np.can_cast(source, target) and not (source in (int64, uint64) and target.kind in "fc")
+    if source.kind in "iu" and target.kind in "iu":
+        return np.can_cast(source, target)
+    return _core.promote(source, target) == target
 
 
 def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> builtins.bool:

@@ -116,6 +116,11 @@ def __iter__(self: Array, /) -> Iterator[Array]:
 
 
 @_method
+def __contains__(self: Array, value: Any, /) -> bool:
+    return bool(_statistics.any(_core.equal(self, value)))
+
+
+@_method
 def __imatmul__(self: Array, other: Array, /) -> Array:
     product = self @ other
     if product.shape != self.shape:

@@ -19,6 +19,7 @@ KEYS = [
     (X[0] % 3 == 0)[None].repeat(3, 0),
     (slice(None), X[0] > 11),
     True,
+    np.zeros(0, bool),
 ]
 
 
@@ -65,6 +66,14 @@ def test_views_share_their_elements_as_numpys_do():
         return {"all": xp.concat([flat, row, column, chosen[0], xp.asarray(element)[None]])}
 
     agree(formulas, X[0])
+
+
+def test_a_view_stays_where_its_index_was():
+    x, i = sw.asarray(X[0]), sw.asarray(0)
+    row = x[i]
+    i += 1
+    x[i] = row
+    assert_same(x, X[0][[0, 0, 2, 3]])
 
 
 def test_an_update_of_a_part_is_one_write():
