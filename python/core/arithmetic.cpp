@@ -82,8 +82,11 @@ node_ref floor_divide(const nodes& x) {
 node_ref remainder(const nodes& x) {
   node_ref rest = map_of(operation::modulo, x);
   if (!is_floating(rest->type) && !is_signed_integer(rest->type)) return rest;
-  const node_ref floored = selected(rounds_down(rest, x[1]), rest + x[1], rest);
-  return is_floating(rest->type) ? map_of(operation::copysign, {floored, x[1]}) : floored;
+  node_ref floored = selected(rounds_down(rest, x[1]), rest + x[1], rest);
+  if (!is_floating(rest->type)) return floored;
+  // A zero takes the divisor's sign. `copysign` would lose the slope there.
+  const node_ref zero = zero_like(rest);
+  return selected(x[1] < zero, of(operation::negate, zero - floored), floored + zero);
 }
 
 node_ref shift_left(const nodes& x) {

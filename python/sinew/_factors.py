@@ -13,6 +13,11 @@ from ._dtypes import result_type
 from ._manipulation import concat
 from ._transforms import jit
 
+__all__ = [
+    "cholesky", "det", "eigh", "eigvalsh", "inv", "matrix_rank", "pinv", "qr", "slogdet", "solve",
+    "svd", "svdvals",
+]  # fmt: skip
+
 
 class Eigh(NamedTuple):
     eigenvalues: Array

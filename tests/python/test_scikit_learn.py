@@ -12,12 +12,15 @@ from support import assert_same, random
 
 import sinew as sw
 
+# One component has too few points for a covariance, so the result depends on `reg_covar`. That is
+# added through a view.
+MIXTURE = GaussianMixture(3, init_params="random", reg_covar=0.01, random_state=0)
 CASES = [
     (StandardScaler(), ["mean_", "scale_"], "transform"),
     (Ridge(solver="svd"), ["coef_", "intercept_"], "predict"),
     (PCA(2, svd_solver="full"), ["components_", "explained_variance_"], "transform"),
     (LinearDiscriminantAnalysis(), ["coef_", "means_"], "predict_proba"),
-    (GaussianMixture(3, init_params="random", random_state=0), ["covariances_"], "score_samples"),
+    (MIXTURE, ["covariances_"], "score_samples"),
 ]
 
 

@@ -88,6 +88,10 @@ def test_gradients_nest_and_see_what_an_inner_one_captures():
     assert float(sw.grad(outer)(2.0)) == 15 * 2**4
 
 
+def test_a_remainder_has_slope_1_at_a_multiple():
+    assert float(sw.grad(lambda x: x % 2 + x % -2)(4.0)) == 2
+
+
 def test_the_gradient_of_a_solver():
     a, b = random(3, 3, dtype=np.float64), random(3, dtype=np.float64)
     loss = sw.jit(lambda a: sw.sum(sw.linalg.solve(a, sw.asarray(b))))
