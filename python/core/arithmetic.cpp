@@ -121,7 +121,7 @@ node_ref sign(const nodes& x) {
                     joined(real(x) / size, imag(x) / size));
   }
   const node_ref zero = zero_like(a);
-  const node_ref whole = converted(zero < a, a->type) - converted(a < zero, a->type);
+  node_ref whole = converted(zero < a, a->type) - converted(a < zero, a->type);
   if (!is_floating(a->type)) return whole;
   return selected(of(operation::isnan, a), a, whole);
 }

@@ -159,10 +159,11 @@ nodes call(const std::shared_ptr<const function>& callee, nodes arguments) {
   const node_ref called = add_node(std::move(made));
   nodes results;
   for (const signature& each : callee->signatures) {
-    made.reset(new node{each, form::result, node_kind::result, op_role::array, {called}});
-    made->word = results.count();
-    made->weight = 1;
-    results.push_back(each.size() == 0 ? stored_node(each, {}) : add_node(std::move(made)));
+    std::unique_ptr<node> result(
+        new node{each, form::result, node_kind::result, op_role::array, {called}});
+    result->word = results.count();
+    result->weight = 1;
+    results.push_back(each.size() == 0 ? stored_node(each, {}) : add_node(std::move(result)));
   }
   return results;
 }

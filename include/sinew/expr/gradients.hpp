@@ -81,7 +81,7 @@ container_for<X> independent(const X& x) {
   static_assert(floating_operand<X>,
                 "a gradient is taken in floating arguments, and this one is an integer or a bool: "
                 "use cast<float>(x), or let the function capture it");
-  const container_for<X> held = x;
+  const container_for<X> held = x;  // NOLINT(performance-unnecessary-copy-*): X may be a formula
   const int node = node_of(held);
   return node_like(held, op::independent{{}, statement().tape().here().nodes}, {&node, 1});
 }
