@@ -4,7 +4,6 @@ Tables have one shape and maps one size wherever they can, since each new one bu
 """
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
@@ -193,6 +192,7 @@ def test_mrdca_follows_its_equations_and_assigns_new_rows():
 
 @pytest.mark.slow
 def test_mrdca_takes_named_views_and_drops_a_constant_one():
+    pd = pytest.importorskip("pandas")
     frame = pd.DataFrame(TABLE, columns=["a", "b", "c"]).assign(d=7.0)
     fitted = MRDCA(3, views=[["c", 0], ["d"], ["b"]], init=[0, 1, 2]).fit(frame)
     assert fitted.views_ == [[2, 0], [1]]

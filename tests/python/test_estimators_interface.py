@@ -8,7 +8,6 @@ import threading
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
@@ -100,6 +99,7 @@ def test_a_newer_or_damaged_pickle_is_refused():
 
 
 def test_a_grid_search_over_a_pipeline_of_frames():
+    pd = pytest.importorskip("pandas")
     frame = pd.DataFrame(TABLE, columns=["a", "b", "c"])
     pipeline = make_pipeline(KMeans(3), GRNN()).set_output(transform="pandas")
     search = GridSearchCV(pipeline, {"grnn__sigma": [100, 0.3]}, cv=2, error_score="raise")
