@@ -114,6 +114,15 @@ class Workloads:
         return lambda: sw.loop(len(x), lambda t, h: sw.tanh(w @ h + x[t]), sw.zeros(256))
 
 
+RECORDED = [
+    "x + y",
+    "2.5 * x",
+    "sw.exp(x)",
+    "x[1:, 3]",
+    "x @ y",
+    "sw.reshape(x, (8, -1))",
+    "sw.sum(x, axis=1, keepdims=True)",
+]
 WORKLOADS = {
     "GELU": Workloads.gelu,
     "softmax, rows of 16": Workloads.softmax,
@@ -132,14 +141,14 @@ def print_recording() -> None:
     """Each time includes freeing the result, which is never computed."""
     names = {"sw": sw, "x": unit(1, 64, 64), "y": unit(2, 64, 64)}
     print(f"{'Recording':32}{'us':>10}")
-    for code in ("x + y", "2.5 * x", "sw.exp(x)", "x[1:, 3]", "x @ y", "sw.sum(x, axis=1)"):
+    for code in RECORDED:
         taken = min(timeit.repeat(code, globals=names, number=20_000, repeat=7)) / 20_000
         print(f"{code:32}{taken * 1e6:10.2f}")
 
 
 def in_cpp(program: Path, size: int, name: str) -> tuple[float, float]:
     """The time and the digest that bench_everyday reports."""
-    command = [str(program), str(size), "run", name]
+    command = [str(program.resolve()), str(size), "run", name]
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
     row = next(row for line in lines if (row := line.split("\t"))[:2] == [name, "Sinew"])
     return float(row[3]), float(row[4])

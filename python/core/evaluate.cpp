@@ -12,7 +12,8 @@
 namespace sinew::detail::lazy {
 namespace {
 
-/// The host stays at most twice this many statements ahead, so that Ctrl-C is soon heard.
+/// The host stays at most twice this many statements ahead, so that Ctrl-C is soon heard. A cut is
+/// long enough to count as that many.
 constexpr int statements_between_throttles = 8;
 
 /// The right to evaluate, which one thread has at a time. It comes with an empty tape.
@@ -70,7 +71,7 @@ list<node*> not_stored(const nodes& roots) {
   return found;
 }
 
-void run(const statement_outputs& made, list<storage_ref>& results) {
+void run(const statement_outputs& made, list<storage_ref>& results, bool is_cut) {
   list<storage_ref*> targets;
   for (int i = 0; i < results.count(); ++i)
     targets.push_back(made.overwritten[i] != nullptr ? made.overwritten[i] : &results[i]);
@@ -78,7 +79,7 @@ void run(const statement_outputs& made, list<storage_ref>& results) {
   {
     const nanobind::gil_scoped_release others_run;
     static int statements = 0;
-    if (++statements % statements_between_throttles == 0) current_device().throttle();
+    if (is_cut || ++statements % statements_between_throttles == 0) current_device().throttle();
     run_tape(evaluation::tape, made.outputs, targets);
   }
   for (int i = 0; i < results.count(); ++i) results[i] = *targets[i];
@@ -89,7 +90,7 @@ void compute(const evaluation& /*right*/, const list<node*>& roots, bool request
   if (made.outputs.empty()) return;
   list<storage_ref> results(made.outputs.size());
   try {
-    run(made, results);
+    run(made, results, !requested);
   } catch (...) {
     for (const node_ref& each : made.computed) each->has_failed = true;
     throw;

@@ -79,7 +79,7 @@ class selection {
     if (each.is == new_axis || each.is == ellipsis) return false;
     if (each.is == mask) {
       require_mask(*each.values, x_->shape, axis_);
-      pick(flat_nonzero(each.values), each.axes());
+      pick(each.chosen, each.axes());
       return true;
     }
     const std::int64_t extent = x_->shape[axis_];
@@ -135,6 +135,13 @@ class selection {
   int runs_of_picks_ = 0;  ///< If there are several, the axes of the indices come first.
 };
 
+/// It waits for the device, so it comes before any array is touched.
+void find_chosen(list<subscript>& key) {
+  for (subscript& each : key) {
+    if (each.is == subscript::kind::mask) each.chosen = flat_nonzero(each.values);
+  }
+}
+
 node_ref without_leading_ones(const node_ref& x) {
   int ones = 0;
   while (ones < x->rank() && x->shape[ones] == 1) ++ones;
@@ -160,18 +167,20 @@ node_ref value_for(element_type type, nb::handle given) {
 }
 
 void set_item(array& target, nb::handle key, nb::handle given) {
-  const list<subscript> all = subscripts_of(key);
+  list<subscript> all = subscripts_of(key);
   // `x[key] += y` ends by assigning a view to itself.
   const array* const view = as_array(given);
   if (view != nullptr && view->is_item_of(target, words_of(all))) return;
   const node_ref value = without_leading_ones(value_for(target.value()->type, given));
-  if (!writes_by_choice(target, all, value))
-    target.write(value, [&](const node_ref& x) { return selection(x, all).result(); });
+  if (writes_by_choice(target, all, value)) return;
+  find_chosen(all);
+  target.write(value, [&](const node_ref& x) { return selection(x, all).result(); });
 }
 
 /// As in NumPy, a single element and what arrays of indices choose are copies.
 array get_item(array& source, nb::handle key) {
   list<subscript> all = subscripts_of(key);
+  find_chosen(all);
   int integers = 0;
   bool gathers = false;
   for (const subscript& each : all) {

@@ -1,7 +1,5 @@
-// The primitives that the package's Python is written in. Their callers have checked the axes.
+// The primitives that the package's Python is written in. A single axis counts from 0.
 #include "operations.hpp"
-
-#include <nanobind/stl/string.h>
 
 #include "arithmetic.hpp"
 #include "binding.hpp"
@@ -16,18 +14,43 @@ node_ref positions(const dims& shape, element_type type) {
   return make(op::position{}, {type, shape});
 }
 
-node_ref reduction(const node_ref& x, reducer_kind reducer, const dims& axes,
+/// The axes that a reduction's argument `axis` names, in ascending order.
+dims reduced_axes(nb::handle axis, int rank) {
+  dims axes;
+  if (int one = 0; nb::try_cast(axis, one, false) && one >= -rank && one < rank)
+    return {one < 0 ? one + rank : one};
+  if (axis.is_none()) {
+    for (int a = 0; a < rank; ++a) axes.push_back(a);
+    return axes;
+  }
+  axes = nb::cast<dims>(
+      from_numpy("lib").attr("array_utils").attr("normalize_axis_tuple")(axis, rank));
+  std::ranges::sort(axes);
+  return axes;
+}
+
+/// `result` with the reduced `axes` of `x` back in it, if they are `wanted`.
+node_ref kept(const node_ref& result, const node& x, const dims& axes, bool wanted) {
+  if (!wanted) return result;
+  dims shape = x.shape;
+  for (const std::int64_t axis : axes) shape[axis] = 1;
+  return reshaped(result, std::move(shape));
+}
+
+node_ref reduction(const node_ref& x, reducer_kind reducer, nb::handle axis, bool keepdims,
                    bool gives_positions) {
-  const dims shape = without_axes(x->shape, axes);
+  const dims axes = reduced_axes(axis, x->rank()), shape = without_axes(x->shape, axes);
   const node_ref state =
       make(op::reduce{reducer, axes}, {accumulator_type(reducer, x->type), shape}, {x});
   const element_type type = gives_positions ? element_type::i64 : reduced_type(reducer, x->type);
-  return make(op::component{gives_positions}, {type, shape}, {state});
+  return kept(make(op::component{gives_positions}, {type, shape}, {state}), *x, axes, keepdims);
 }
 
 template <class Op>
-node_ref statistic(const node_ref& x, const dims& axes) {
-  return make(Op{axes}, {real_type(x->type), without_axes(x->shape, axes)}, {x});
+node_ref statistic(const node_ref& x, nb::handle axis, bool keepdims) {
+  const dims axes = reduced_axes(axis, x->rank());
+  return kept(make(Op{axes}, {real_type(x->type), without_axes(x->shape, axes)}, {x}), *x, axes,
+              keepdims);
 }
 
 node_ref scanned(const node_ref& x, reducer_kind reducer, int axis) {
@@ -117,9 +140,10 @@ void bind_operations(nb::module_& module, array_class& arrays) {
       .def("roll", rolled, recorded())
       .def("take_along", gathered_along, recorded())
       .def("concat", concatenated, recorded())
-      .def("reduce", reduction, recorded())
-      .def("mean", statistic<op::mean>, recorded())
-      .def("variance", statistic<op::variance>, recorded())
+      .def("reduce", reduction, nb::arg(), nb::arg(), nb::arg().none(), nb::arg("keepdims") = false,
+           nb::arg("positions") = false, recorded())
+      .def("mean", statistic<op::mean>, nb::arg(), nb::arg().none(), nb::arg(), recorded())
+      .def("variance", statistic<op::variance>, nb::arg(), nb::arg().none(), nb::arg(), recorded())
       .def("scan", scanned, recorded())
       .def("sort", sorted, recorded())
       .def("search", searched, recorded())

@@ -10,6 +10,9 @@ constexpr int max_lazy_depth = 32;
 /// A large value that is needed a second time is stored if it takes no more than this part of the
 /// device's memory.
 constexpr std::int64_t reused_memory_share = 8;
+/// A view keeps its base alive. So it is stored if the base is this many times as large, and is not
+/// small.
+constexpr std::int64_t max_base_ratio = 16, small_bytes = 16 << 10;
 
 struct usage {
   int depth = 0;
@@ -45,8 +48,9 @@ bool stays_lazy(const node& each, const usage& use) {
   if (each.role == op_role::source || each.has_kind(node_kind::reduce)) return true;
   if (each.role == op_role::array || use.depth > max_lazy_depth) return false;
   if (use.base != &each) {
-    return use.base->holders > 0 || use.base->role == op_role::source ||
-           each.size() > use.base->size();
+    const node& base = *use.base;
+    if (base.role == op_role::source || each.size() > base.size()) return true;
+    return base.holders > 0 && base.bytes() <= std::max(max_base_ratio * each.bytes(), small_bytes);
   }
   if (each.size() <= use.footprint || each.bytes() <= max_held_expansion_bytes) return false;
   return !each.was_used || each.bytes() > memory_budget() / reused_memory_share;

@@ -13,6 +13,7 @@ struct subscript {
   Py_ssize_t start = 0, stop = 0;
   Py_ssize_t step = 0;
   bool is_from_host = false;
+  node_ref chosen{};  ///< The positions that a mask chooses, once they are known.
 
   /// The axes that it takes, apart from those of an ellipsis.
   [[nodiscard]] int axes() const {

@@ -16,7 +16,7 @@ Axes: TypeAlias = int | Sequence[int] | None
 
 
 def extents(shape: Any) -> tuple[int, ...]:
-    return tuple(map(index, shape)) if np.iterable(shape) else (index(shape),)
+    return tuple(map(index, shape if np.iterable(shape) else [shape]))
 
 
 def axis_of(x: Array, axis: int) -> int:

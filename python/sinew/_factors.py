@@ -143,8 +143,7 @@ def _is_significant(x: Array, s: Array, rtol: float | Array | None) -> Array:
 
 def matrix_rank(x: Array, /, *, rtol: float | Array | None = None) -> Array:
     """The number of singular values above `rtol` times the largest."""
-    counted = _is_significant(x, svdvals(x), rtol)
-    return _core.reduce(counted, _core.Reducer.sum, [counted.ndim - 1], False)
+    return _is_significant(x, svdvals(x), rtol).sum(-1)
 
 
 def pinv(x: Array, /, *, rtol: float | Array | None = None) -> Array:

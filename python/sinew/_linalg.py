@@ -69,7 +69,7 @@ def vector_norm(
     """The root `ord` of the sum of the magnitudes to the power `ord`."""
     x = as_floating(x)
     if ord == 2:
-        return _statistics.reduced(
+        return _core.reduce(
             _core.abs(x) if x.dtype.kind == "c" else x, Reducer.norm, axis, keepdims
         )
     sizes = _core.abs(x)

@@ -152,6 +152,6 @@ def repeat(x: Array, repeats: int | Array, /, *, axis: int | None = None) -> Arr
         raise TypeError(f"repeat takes integer counts, not {repeats.dtype}")
     counts = _core.broadcast_to(_core.astype(repeats, int64), [x.shape[axis]])
     ends = _core.scan(counts, Reducer.sum, 0)
-    if counts.size and (least := int(_core.reduce(counts, Reducer.minimum, [0], False))) < 0:
+    if counts.size and (least := int(_core.reduce(counts, Reducer.minimum, 0))) < 0:
         raise ValueError(f"cannot make {least} copies")
     return x[along(axis, _core.search(ends, arange(int(ends[-1]) if ends.size else 0), True))]

@@ -29,7 +29,7 @@ def vecdot(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
     """The sum along `axis` of the conjugate of `x1` times `x2`."""
     a, b = vectors("vecdot", x1, x2, axis)
     terms = _core.conj(a) * b
-    return _core.astype(_core.reduce(terms, Reducer.sum, [terms.ndim - 1], False), terms.dtype)
+    return _core.astype(_core.reduce(terms, Reducer.sum, -1), terms.dtype)
 
 
 def tensordot(

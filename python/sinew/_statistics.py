@@ -1,12 +1,14 @@
 """Reductions and running totals."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 from . import _core
 from ._arguments import Axes, DType, along, axes_of, axis_of, replaced
 from ._core import Array, Reducer
 from ._creation import full
-from ._dtypes import as_floating, int64, require_real, uint64
+from ._dtypes import as_floating, require_real, uint64
 from ._dtypes import bool as boolean
 from ._manipulation import concat
 
@@ -16,52 +18,37 @@ __all__ = [
 ]  # fmt: skip
 
 
-def kept(result: Array, x: Array, axes: tuple[int, ...], keepdims: bool) -> Array:
-    """`result` with the reduced axes of `x` back in it, if they are wanted."""
-    if not keepdims:
-        return result
-    return _core.reshape(result, [1 if at in axes else n for at, n in enumerate(x.shape)])
-
-
-def reduced(
-    x: Array, reducer: Reducer, axis: Axes, keepdims: bool, *, positions: bool = False
-) -> Array:
-    axes = axes_of(x, axis)
-    return kept(_core.reduce(x, reducer, sorted(axes), positions), x, axes, keepdims)
-
-
 def _length(x: Array, axis: Axes) -> int:
     return math.prod(x.shape[at] for at in axes_of(x, axis))
 
 
-def _terms(x: Array, dtype: DType | None) -> tuple[Array, DType]:
-    """The terms of a sum or a product, and the type of its result."""
+def _total(primitive: Callable[..., Array], x: Array, dtype: DType | None, *others: Any) -> Array:
+    """A sum or a product of some kind. The primitives give `int64` for all integers."""
     if dtype is not None:
-        return _core.astype(x, dtype), dtype
-    return x, x.dtype if x.dtype.kind in "fc" else uint64 if x.dtype.kind == "u" else int64
+        return _core.astype(primitive(_core.astype(x, dtype), *others), dtype)
+    total = primitive(x, *others)
+    return _core.astype(total, uint64) if x.dtype.kind == "u" else total
 
 
 def sum(
     x: Array, /, *, axis: Axes = None, dtype: DType | None = None, keepdims: bool = False
 ) -> Array:
     """The sum. Integers add in 64 bits."""
-    x, dtype = _terms(x, dtype)
-    return _core.astype(reduced(x, Reducer.sum, axis, keepdims), dtype)
+    return _total(_core.reduce, x, dtype, Reducer.sum, axis, keepdims)
 
 
 def prod(
     x: Array, /, *, axis: Axes = None, dtype: DType | None = None, keepdims: bool = False
 ) -> Array:
     """The product. Integers multiply in 64 bits."""
-    x, dtype = _terms(x, dtype)
-    return _core.astype(reduced(x, Reducer.product, axis, keepdims), dtype)
+    return _total(_core.reduce, x, dtype, Reducer.product, axis, keepdims)
 
 
 def _extreme(name: str, x: Array, reducer: Reducer, axis: Axes, keepdims: bool) -> Array:
     require_real(name, x)
     if x.size == 0 and _length(x, axis) == 0:
         raise ValueError(f"{name}: an array of shape {x.shape} has no elements to choose from")
-    return reduced(x, reducer, axis, keepdims, positions=name.startswith("arg"))
+    return _core.reduce(x, reducer, axis, keepdims, name.startswith("arg"))
 
 
 def min(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
@@ -86,43 +73,41 @@ def argmax(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> A
 
 def all(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
     """Whether no element is 0."""
-    return reduced(_core.astype(x, boolean), Reducer.minimum, axis, keepdims)
+    return _core.reduce(_core.astype(x, boolean), Reducer.minimum, axis, keepdims)
 
 
 def any(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
     """Whether any element is not 0."""
-    return reduced(_core.astype(x, boolean), Reducer.maximum, axis, keepdims)
+    return _core.reduce(_core.astype(x, boolean), Reducer.maximum, axis, keepdims)
 
 
 def count_nonzero(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
     """How many elements are not 0."""
-    return reduced(_core.astype(x, boolean), Reducer.sum, axis, keepdims)
+    return _core.reduce(_core.astype(x, boolean), Reducer.sum, axis, keepdims)
 
 
 def logsumexp(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
     """`log(sum(exp(x)))`, which neither overflows nor underflows."""
     require_real("logsumexp", x)
-    return reduced(as_floating(x), Reducer.logsumexp, axis, keepdims)
+    return _core.reduce(as_floating(x), Reducer.logsumexp, axis, keepdims)
 
 
 def mean(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
     """The mean, which is NaN of no elements."""
-    axes = axes_of(x, axis)
-    return kept(_core.mean(x, sorted(axes)), x, axes, keepdims)
+    return _core.mean(x, axis, keepdims)
 
 
 def var(
     x: Array, /, *, axis: Axes = None, correction: int | float = 0.0, keepdims: bool = False
 ) -> Array:
     """The sum of the squared distances from the mean, over their number less `correction`."""
-    axes = axes_of(x, axis)
-    result = _core.variance(_core.real(x), sorted(axes))
+    result = _core.variance(_core.real(x), axis, keepdims)
     if x.dtype.kind == "c":
-        result += _core.variance(_core.imag(x), sorted(axes))
+        result += _core.variance(_core.imag(x), axis, keepdims)
     if correction != 0:
-        n = _length(x, axes)
+        n = _length(x, axis)
         result *= n / (n - correction) if n > correction else math.nan
-    return kept(result, x, axes, keepdims)
+    return result
 
 
 def std(
@@ -137,12 +122,12 @@ def _running(
 ) -> Array:
     if axis is None and x.ndim > 1:
         raise ValueError(f"a running total of the shape {x.shape} needs an axis")
-    x, dtype = _terms(x if x.ndim else x[None], dtype)
+    x = x if x.ndim else x[None]
     axis = axis_of(x, axis or 0)
-    totals = _core.astype(_core.scan(x, reducer, axis), dtype)
+    totals = _total(_core.scan, x, dtype, reducer, axis)
     if not include_initial:
         return totals
-    initial = full(replaced(x.shape, axis, 1), reducer is Reducer.product, dtype=dtype)
+    initial = full(replaced(x.shape, axis, 1), reducer is Reducer.product, dtype=totals.dtype)
     return concat([initial, totals], axis=axis)
 
 

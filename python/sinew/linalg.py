@@ -1,6 +1,6 @@
 """The standard's linear algebra, over the last two axes, with any batch axes before them."""
 
-# ruff: noqa: F401, F403
+# ruff: noqa: F403
 
 from ._factors import *
 from ._linalg import *

@@ -74,6 +74,17 @@ def test_a_loop_stops_compiling_once_it_repeats():
     assert_same(y, run(*run(a, b, 200), 5000)[1])
 
 
+def test_elements_that_are_kept_do_not_keep_their_arrays():
+    x, history = sw.asarray(np.ones(100_000, np.float32)), []
+    with counted() as cost:
+        for _ in range(1000):
+            x = x + 1
+            sw.eval(x)
+            history.append(x[3])
+    assert [float(each) for each in history[::111]] == list(range(2, 1002, 111))
+    assert cost.bytes < 1000 * 400_000 / 5
+
+
 @pytest.mark.slow
 def test_a_million_steps_keep_flat_memory():
     printed = run_program("""
