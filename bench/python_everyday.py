@@ -45,7 +45,7 @@ def signed_digest(x: Array) -> tuple[float, float]:
     """bench::everyday::signed_digest, and the norm that its error is measured against."""
     signs = np.where(np.asarray(unit(0, x.size)) >= 0.5, 1.0, -1.0)
     terms = np.asarray(x).ravel() * signs * (np.arange(x.size) % 7 + 1)
-    return float(terms.sum()), float(np.linalg.norm(terms))
+    return float(terms.sum()), math.sqrt(np.square(terms).sum())
 
 
 @dataclass
