@@ -37,9 +37,9 @@ large() {
 # outside the checkout, and the last takes every test, the slow ones too.
 python() (
   install_build_packages_and git python3-dev python3-venv
-  local checkout=$PWD build_dir=$PWD/build-pip python origin
-  python=$(python_with tests/python/requirements.txt)
-  cd "$build_dir"
+  local checkout=$PWD python origin
+  python=$(build_dir=build-pip python_with tests/python/requirements.txt)
+  cd build-pip
   rm -f sinew-*.whl
   "$python" -m pip wheel --quiet --no-deps "$checkout"
   for origin in "$checkout" "git+file://$checkout" sinew-*.whl; do

@@ -122,6 +122,11 @@ def test_a_device_without_double_refuses_it_at_once():
     )
 
 
+def test_the_estimators_are_imported_at_their_first_use():
+    program = "import sys, sinew; print('sklearn' in sys.modules, sinew.estimators.KMeans())"
+    assert run_program(program) == "False KMeans()\n"
+
+
 def test_the_stub_has_what_the_module_has():
     def names_in(body):
         named = (getattr(each, "target", each) for each in body)
