@@ -1,0 +1,3 @@
+"""The standard's Fourier transforms."""
+
+from ._fft import *  # noqa: F403
