@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds everything and runs the tests. Arguments go to ctest:
 #   tests/run.sh -R runtime
-# With SINEW_TEST_PYTHON set to nothing, the Python package is left out.
+# With SINEW_PACKAGE_PYTHON set to nothing, the Python package is left out.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh
@@ -10,7 +10,7 @@ install_build_packages_and catch2 chromium dpkg-dev file libeigen3-dev libopenmp
   openmpi-bin python3 python3-dev python3-protobuf python3-venv
 install_driver_if_missing
 
-python=${SINEW_TEST_PYTHON-$(python_with tests/python/requirements.txt)}
-configure -DSINEW_BUILD_TESTS=ON -DSINEW_BUILD_EXAMPLES=ON -DSINEW_TEST_PYTHON="$python"
+python=${SINEW_PACKAGE_PYTHON-$(python_with tests/python/requirements.txt)}
+configure -DSINEW_BUILD_TESTS=ON -DSINEW_BUILD_EXAMPLES=ON -DSINEW_PACKAGE_PYTHON="$python"
 build all
 run_tests "$@"

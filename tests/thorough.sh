@@ -82,7 +82,7 @@ rusticl() (
 # sanitized SANITIZERS [CTEST OPTIONS...]. Packaging only builds, and Oclgrind crashes under them.
 sanitized() {
   CXXFLAGS="-g1 -fsanitize=$1 -fno-sanitize-recover=all" SINEW_BUILD_DIR=build-${1%%,*} \
-    SINEW_TEST_PYTHON="" tests/run.sh --exclude-regex 'packaging|compile_errors|oclgrind' "${@:2}"
+    SINEW_PACKAGE_PYTHON="" tests/run.sh --exclude-regex 'packaging|compile_errors|oclgrind' "${@:2}"
 }
 
 address() {

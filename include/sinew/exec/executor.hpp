@@ -262,7 +262,7 @@ class executor {
     if (plan_->steps.report < 0) return;
     fault_flags flags{};
     device_->download(memory_of(plan_->steps.report), 0, flags.data(), sizeof flags);
-    if (flags == fault_flags()) return;
+    if (std::ranges::count(flags, 0) == std::ssize(flags)) return;
     std::string kernels;
     for_each_plan_step(plan_->steps.steps, [&](const plan_step& step) {
       for (const parameter& each : step.kernel.parameters) {
