@@ -34,11 +34,20 @@ inline constexpr const char* half_floats =
 inline constexpr const char* inline_exp =
 #include "sinew/inline_exp.cl"
     ;
+inline constexpr const char* inline_log =
+#include "sinew/inline_log.cl"
+    ;
+inline constexpr const char* inline_pow =
+#include "sinew/inline_pow.cl"
+    ;
+inline constexpr const char* inline_sigmoids =
+#include "sinew/inline_sigmoids.cl"
+    ;
+inline constexpr const char* inline_trig =
+#include "sinew/inline_trig.cl"
+    ;
 inline constexpr const char* isolated_frexp =
 #include "sinew/isolated_frexp.cl"
-    ;
-inline constexpr const char* isolated_trig =
-#include "sinew/isolated_trig.cl"
     ;
 inline constexpr const char* last_group =
 #include "sinew/last_group.cl"
@@ -171,13 +180,24 @@ constexpr const intrinsic_row& row_of(intrinsic which) {
 /// operation's own row.
 struct operation_variant {
   /// A PTX instruction takes scalars, so a vector is computed lane by lane.
-  enum class target : std::uint8_t { ptx, cpu };
+  enum class target : std::uint8_t { ptx, cpu, cpu_with_double };
   operation op;
   target on;
   spelling call;
+  const char* builds_on = nullptr;  ///< another helper, which the call's own uses
+
+  [[nodiscard]] constexpr bool suits(const device_traits& traits) const {
+    return on == target::ptx ? traits.ptx_level > 0
+                             : traits.is_cpu && (on == target::cpu || traits.has_double);
+  }
 };
 
-inline constexpr std::array<operation_variant, 5> operation_variants{{
+#define SINEW_ON_CPU(name, source, ...)                                                           \
+  {                                                                                               \
+    operation::name, operation_variant::target::cpu, {"inline_$T_" #name "($0)", helper::source}, \
+        __VA_ARGS__                                                                               \
+  }
+inline constexpr std::array<operation_variant, 14> operation_variants{{
     {operation::reciprocal,
      operation_variant::target::ptx,
      {"straight_reciprocal($0)", helper::straight_math}},
@@ -185,17 +205,28 @@ inline constexpr std::array<operation_variant, 5> operation_variants{{
      operation_variant::target::ptx,
      {"straight_exp2($0)", helper::straight_math}},
     {operation::sqrt, operation_variant::target::ptx, {"straight_sqrt($0)", helper::straight_math}},
-    {operation::exp, operation_variant::target::cpu, {"inline_$T_exp($0)", helper::inline_exp}},
-    {operation::exp2, operation_variant::target::cpu, {"inline_$T_exp2($0)", helper::inline_exp}},
+    SINEW_ON_CPU(exp, inline_exp),
+    SINEW_ON_CPU(exp2, inline_exp),
+    SINEW_ON_CPU(tanh, inline_sigmoids, helper::inline_exp),
+    SINEW_ON_CPU(erf, inline_sigmoids, helper::inline_exp),
+    SINEW_ON_CPU(log, inline_log),
+    SINEW_ON_CPU(log2, inline_log),
+    SINEW_ON_CPU(log1p, inline_log),
+    SINEW_ON_CPU(sin, inline_trig),
+    SINEW_ON_CPU(cos, inline_trig),
+    SINEW_ON_CPU(tan, inline_trig),
+    {operation::pow,
+     operation_variant::target::cpu_with_double,
+     {"inline_$T_pow($0, $1)", helper::inline_pow},
+     helper::inline_log},
 }};
+#undef SINEW_ON_CPU
 
 /// The variant of `op` for this device, or null.
 inline const operation_variant* variant_of(operation op, element_type type,
                                            const device_traits& traits) {
   for (const operation_variant& each : operation_variants) {
-    const bool suits =
-        each.on == operation_variant::target::ptx ? traits.ptx_level > 0 : traits.is_cpu;
-    if (each.op == op && type == element_type::f32 && suits) return &each;
+    if (each.op == op && type == element_type::f32 && each.suits(traits)) return &each;
   }
   return nullptr;
 }
@@ -204,8 +235,6 @@ inline const operation_variant* variant_of(operation op, element_type type,
 /// returns the source of a safe wrapper `isolated_$0_$T`, where $0 is the function. Otherwise null.
 inline const char* isolating_helper(operation op, element_type type) {
   using enum operation;
-  if (type == element_type::f32 && (op == sin || op == cos || op == tan))
-    return helper::isolated_trig;
   if (type == element_type::f64 && (op == pow || op == fmod || op == remainder))
     return helper::isolated_frexp;
   return nullptr;

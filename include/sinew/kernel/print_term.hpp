@@ -231,6 +231,7 @@ class term_printer {
         is_extreme(value) ? extreme_operands(value) : operand_names(value, value->width);
     if (value->op == operation::select) x[0] = selector(value->operands[0], value->type);
     if (const operation_variant* variant = variant_of(value->op, type, traits_)) {
+      expand({"", variant->builds_on}, type, value->width, {});
       return variant->on == operation_variant::target::ptx
                  ? lane_by_lane(variant->call, value->operands[0], type)
                  : spell(variant->call, value);
