@@ -224,6 +224,7 @@ class binder {
       }
     }
     if (const term shuffled = read_transposed(formula, operands)) return shuffled;
+    if (const term shuffled = read_over_border(array, operands)) return shuffled;
     return read_array(array, std::move(operands));
   }
 
@@ -256,6 +257,39 @@ class binder {
       return pick({self(self, at & ~apart, 2 * apart), self(self, at | apart, 2 * apart)}, taken);
     };
     return row(row, run->in_run, 1);
+  }
+
+  /// On a CPU: a vector whose index is clamped, and passes the ends of its row by a few elements at
+  /// most. It is shuffled out of the nearest vector inside the row.
+  term read_over_border(int array, terms operands) {
+    constexpr std::int64_t max_overhang = 3;
+    const int width = operands[0]->width;
+    const element_type type = state_.arrays[array].type;
+    if (width == 1 || state_.traits.gpu_schedules || type == element_type::boolean) return {};
+    const terms atoms = linear(operands[0]).atoms;
+    const auto* held = std::ranges::find_if(atoms, [](term each) { return each->width > 1; });
+    if (held == atoms.end() || (*held)->kind != term_kind::clamp ||
+        (*held)->operands[0]->type != element_type::index)
+      return {};
+    const term row = add_scaled(operands[0], *held, -1);
+    const auto [first, step] = first_and_step((*held)->operands[0]);
+    const amount last = (*held)->operands[1]->amounts.back() + -width;
+    if (row->width > 1 || step != 1 || last.value < 0 || first->low < -max_overhang ||
+        first->high > last.value + max_overhang)
+      return {};
+    const term nearest = clamp_index(first, last + 1);
+    operands[0] = row + nearest;
+    const term whole = load_as(array, type, operands, width);
+    term found = whole;
+    for (std::int64_t by = std::min<std::int64_t>(first->low, 0);
+         by <= std::max<std::int64_t>(first->high - last.value, 0); ++by) {
+      list<amount> lanes;
+      for (int lane = 0; lane < width; ++lane)
+        lanes.push_back(std::clamp<std::int64_t>(lane + by, 0, width - 1));
+      if (by != 0)
+        found = choose(is_equal(first, nearest + amount(by)), pick({whole}, lanes), found);
+    }
+    return found;
   }
 
   term read_array(int array, terms operands) {
