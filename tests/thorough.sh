@@ -28,7 +28,7 @@ large() {
     fi
   done
   # CI runs only a part of these under a GPU's schedules.
-  for program in gradients complex linalg; do
+  for program in expr gradients complex linalg; do
     SINEW_SCHEDULE=gpu "$build_dir/bin/test_$program"
   done
 }

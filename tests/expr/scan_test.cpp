@@ -124,7 +124,8 @@ TEST_CASE("each scan has its reducer's meaning") {
   CHECK_THROWS_WITH(linear_recurrence(v, vector<float>(4)), ContainsSubstring("linear_recurrence"));
 }
 
-TEST_CASE("scans agree with a sequential loop, and running sums never fall", "[modest]") {
+TEST_CASE("scans agree with a sequential loop, and running sums never fall",
+          "[modest][slow_barriers]") {
   for (const lines& shape : {lines{1, 300'007, 1}, lines{37, 1000, 1}, lines{1, 9001, 44}})
     check_scans(shape);
 }

@@ -111,7 +111,9 @@ TEST_CASE("private bins have no races", "[oclgrind]") {
   CHECK(found == std::vector<std::int64_t>(10, 6000));
 }
 
-TEST_CASE("sorted and unsorted keys give the same groups") { check_segments(100'000, 300'001, 1); }
+TEST_CASE("sorted and unsorted keys give the same groups", "[slow_barriers]") {
+  check_segments(100'000, 300'001, 1);
+}
 
 TEST_CASE("scatters and groups of every type and proportion", "[.large]") {
   for (const auto& [rows, count, width] : {std::array<std::int64_t, 3>{7, 40, 2},
