@@ -153,6 +153,28 @@ TEST_CASE("products and convolutions are tiled", "[oclgrind]") {
 
 TEST_CASE("a long product with one short side is tiled") { check_product(1301, 1031, 37); }
 
+TEST_CASE("products whose operands pass a cache are right in every block") {
+  check_product(203, 701, 131);
+  needs_double();
+  const points a(1, 61, 701), b(2, 75, 701);
+  const std::vector<double> found =
+      to_vector(matmul(matrix<double>(a.on_device), transpose(matrix<double>(b.on_device))));
+  std::int64_t wrong = 0;
+  for (std::int64_t at = 0; const double each : found) {
+    const double expected = total_of(701, [&](auto i) { return a(at / 75, i) * b(at % 75, i); });
+    wrong += std::abs(each / expected - 1) < 1e-14 ? 0 : 1;
+    ++at;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("a short sum has the same bits in a large product as in one of its rows") {
+  const points a(1, 301, 11), b(2, 11, 203);
+  const matrix<float> all = matmul(a.on_device, b.on_device);
+  for (const std::int64_t row : {0, 300})
+    CHECK(to_vector(all[row]) == to_vector(matmul(a.on_device[row], b.on_device)));
+}
+
 TEST_CASE("a formula on the rows of a wide product is right, however often it is needed") {
   const points a(1, 23, 70), b(2, 70, 531);
   check_tiled(sum<1>(expand_dims<2>(exp(a.on_device - 1)) * b.on_device), [&](std::int64_t at) {
@@ -235,6 +257,24 @@ TEST_CASE("the norms of a tile neither overflow nor underflow") {
     }
     CHECK(wrong == 0);
   }
+}
+
+TEST_CASE("the norms of many rows neither overflow nor underflow") {
+  constexpr std::int64_t rows = 600, width = 141;
+  const points x(1, rows, width);
+  const vector<float> scales =
+      where(iota(rows) % 7 == 3, 0x1p100, where(iota(rows) % 7 == 4, 0x1p-100, iota(rows) % 2));
+  const std::vector<float> scale = to_vector(scales);
+  const std::vector<float> found =
+      to_vector(norm<1>(matrix<float>(x.on_device * scales.as_column())));
+  std::int64_t wrong = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double squares =
+        total_of(width, [&](auto d) { return std::pow(x(static_cast<std::int64_t>(i), d), 2); });
+    const double expected = scale[i] * std::sqrt(squares);
+    wrong += std::abs(found[i] - expected) <= 1e-6 * expected ? 0 : 1;
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("large stored operands go to CLBlast on a GPU, unless its matrix units take them") {

@@ -5,8 +5,10 @@
 #include <sinew/sinew.hpp>
 
 #include "support/catch.hpp"
+#include "support/device.hpp"
 
 using namespace sinew;
+using namespace sinew::test;
 
 namespace {
 
@@ -45,7 +47,7 @@ void check_sums(std::size_t count, std::size_t width, double tolerance, Term ter
 
 }  // namespace
 
-// Few indices are compared in pairs, and many go through atomics.
+// Few indices are compared in pairs, and many go through atomics. A CPU takes them in order.
 TEST_CASE("of equal indices the last one wins", "[oclgrind]") {
   for (const std::size_t count : {50U, 1100U}) {
     const std::vector<int> index = random_indices(count, 200);
@@ -155,4 +157,32 @@ TEST_CASE("of many indices that name most rows, the last of equals writes") {
     }
   }
   CHECK(to_vector(rows) == expected);
+}
+
+TEST_CASE("of wide rows too the last of equals writes, in a loop and from its own target") {
+  constexpr std::size_t count = 3000, rows = 90, width = 37;
+  const std::vector<int> index = random_indices(count, rows);
+  const vector<int> places(index);
+  matrix<int> x(rows, width);
+  loop(2, [&] { x[places] = reshape(iota<int>(count * width), count, width) + x[flip(places)]; });
+
+  std::vector<int> expected(rows * width);
+  const auto is_inside = [](int row) { return row >= 0 && row < static_cast<int>(rows); };
+  for (int step = 0; step < 2; ++step) {
+    const std::vector<int> before = expected;
+    for (std::size_t i = 0; i < count * width; ++i) {
+      const int to = index[i / width], from = index[count - 1 - i / width];
+      const auto at = [&](int row) { return static_cast<std::size_t>(row) * width + i % width; };
+      if (is_inside(to))
+        expected[at(to)] = static_cast<int>(i) + (is_inside(from) ? before[at(from)] : 0);
+    }
+  }
+  CHECK((to_vector(x) == expected));
+}
+
+TEST_CASE("small terms of a scatter_add are not lost beside a large one", "[modest]") {
+  constexpr std::int64_t count = 100'000;
+  vector<float> sums(2);
+  scatter_add(sums, iota(count) % 2, where(iota(count) < 2, 0x1p24, 1));
+  CHECK(to_vector(sums)[0] == Approx(0x1p24 + 49'999).margin(1));
 }

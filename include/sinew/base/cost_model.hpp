@@ -2,6 +2,7 @@
 // from the device's traits and never from a clock, so that plans and results repeat.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "sinew/base/device_traits.hpp"
@@ -20,6 +21,12 @@ constexpr bool far_larger(std::int64_t size, std::int64_t footprint) {
 
 /// The cost of `op`, in plain operations.
 constexpr int weight_of(operation op) { return row_of(op).rule == type_rule::inexact ? 10 : 1; }
+
+/// Whether one thread may take every row of a scatter. That would exceed the limit of a driver that
+/// cuts loops short.
+constexpr bool cores_may_own_columns(const device_traits& traits) {
+  return !traits.gpu_schedules && traits.faults.max_iterations == 0;
+}
 
 struct cost_model {
   device_traits traits;
@@ -71,6 +78,19 @@ struct cost_model {
   static constexpr double long_reduction_reuse = 8;
   /// The same outside a tile, for an operand that stays the same along a thread's vector.
   static constexpr double vector_reuse = 16;
+
+  /// One core with plain stores is assumed to be as fast as this many cores with atomics.
+  static constexpr std::int64_t atomic_cost = 8;
+
+  /// Whether a CPU should scatter rows of `width` in order, with each core at its own vectors of
+  /// columns, rather than by atomics. Those compute each element, at `operations`, twice.
+  [[nodiscard]] bool scatters_in_order(std::int64_t width, double operations) const {
+    constexpr double store = 36;
+    const double cores = traits.compute_units;
+    const double owners = std::clamp(static_cast<double>(width) / vector_reuse, 1.0, cores);
+    return cores_may_own_columns(traits) && traits.is_cpu &&
+           (operations + store) / owners <= (2 * operations + atomic_cost * store) / cores;
+  }
 
   /// CLBlast's arithmetic takes this share of a tile's time, once it has padded its operands.
   static constexpr double library_share = 7.0 / 8;

@@ -36,7 +36,18 @@ enum class border_kind : std::uint8_t { none, constant, clamp, wrap };
 
 /// How a `write` combines with what is there, and with other writes to the same place. In a kernel,
 /// all but the first are atomic.
-enum class write_mode : std::uint8_t { assign, add, maximum, minimum };
+enum class write_mode : std::uint8_t {
+  assign,
+  add,
+  maximum,
+  minimum,
+  assign_in_order,
+  add_in_order
+};
+
+/// Whether one thread makes all the writes to an element, in the order of their indices. Only a CPU
+/// has these modes.
+constexpr bool is_in_order(write_mode mode) { return mode >= write_mode::assign_in_order; }
 
 /// The reduction that many atomic writes to one place amount to.
 constexpr reducer_kind reducer_of(write_mode mode) {

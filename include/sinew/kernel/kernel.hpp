@@ -42,6 +42,7 @@ struct store {
   term condition;
   write_mode mode = write_mode::assign;
 
+  /// Whether several points may store to one element.
   [[nodiscard]] bool atomic() const { return mode != write_mode::assign; }
 };
 
@@ -136,6 +137,10 @@ struct phase {
       return each.condition->kind == term_kind::load && each.condition == stores[0].condition &&
              each.value->reduces;
     });
+  }
+
+  [[nodiscard]] bool writes_in_order() const {
+    return std::ranges::any_of(stores, is_in_order, &store::mode);
   }
 
   [[nodiscard]] terms roots() const {

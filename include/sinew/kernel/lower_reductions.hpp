@@ -171,7 +171,7 @@ class reduction_lowering {
       const axis_schedule plan = schedule_of(chosen_, each->operands[0]);
       if (plan.matrix.row) {
         lower_on_matrix_units(each, part_of(plan, copies), copies);
-      } else if (rescales_on_demand(each, plan, copies)) {
+      } else if (rescales_on_demand(each, plan)) {
         lower_norm(each, plan, copies);
       } else {
         nests.include(axes_of(each));
@@ -198,14 +198,14 @@ class reduction_lowering {
     for (int i = 0; i < partials.count(); ++i) remember(keys[i], partials[i].state);
   }
 
-  static bool rescales_on_demand(term reduce, const axis_schedule& plan,
-                                 const unrolled_copies& copies) {
+  static bool rescales_on_demand(term reduce, const axis_schedule& plan) {
     return plan.rescales_on_demand && reduce->how.kind == reducer_kind::norm &&
            reduce->how.axes == 1 && !reduce->how.merging && !inputs_of(reduce)[0]->reduces &&
-           plan.chunk == 0 && plan.threads * plan.vector * outer_lanes(reduce, copies[0]) == 1;
+           plan.chunk == 0 && plan.threads == 1;
   }
 
-  /// Threads may diverge in the second pass, so it stages nothing. It adds in the same order.
+  /// Threads may diverge in the second pass, so it stages nothing. It adds in the same order. A
+  /// vector takes it if any lane must, and the other lanes keep their sums.
   void lower_norm(term norm, axis_schedule plan,  // NOLINT(misc-no-recursion)
                   const unrolled_copies& copies) {
     const terms axes = axes_of(norm);
@@ -215,6 +215,8 @@ class reduction_lowering {
     plan.staged.clear();
     plan.pragma_unroll = 1;
     if (plan.literal_extent && extent_of(plan.axis) <= small_extent) plan = {.axis = plan.axis};
+    if (plan.vector > 1) plan = {.axis = plan.axis, .blocks = plan.blocks, .vector = plan.vector};
+    const int width = effective_schedule(plan, copies[0]).vector;
     const accumulators all = accumulators_for({norm}, axes, copies, 1);
     terms state = all.start();
     term is_wanted = ~state_.always();
@@ -222,23 +224,29 @@ class reduction_lowering {
       terms sums = each.in(state);
       sums[0] = state_.results[result_key(state_, plain, copies[each.owner])][0];
       each.put(state, sums);
-      is_wanted = is_wanted | needs_rescaling(sums[0]);
+      is_wanted = is_wanted | in_any_lane(needs_rescaling(sums[0]));
     }
     const auto again = [&](unrolled_copy copy) {
       copy.owner = 0;
       const unrolled_copies one{copy};
-      const accumulators sums = accumulators_for({norm}, axes, one, 1);
+      const accumulators sums = accumulators_for({norm}, axes, one, width);
       const auto body = [&](const unrolled_copies& inner, const terms& now) {
         return step(axes, inner, sums, now);
       };
-      return axis_lowering(state_, plan, one, {}, sums, body).run(sums.start());
+      return merge_lanes(norm, axis_lowering(state_, plan, one, {}, sums, body).run(sums.start()),
+                         width);
     };
     state = state_.code.branch(is_wanted, state, all.widths(), [&](terms now) {
       for (const accumulators::entry& each : all.entries()) {
         const terms sums = each.in(now);
-        each.put(now, state_.code.branch(needs_rescaling(sums[0]), sums,
-                                         list<int>::filled(sums.count(), 1),
-                                         [&](const terms&) { return again(copies[each.owner]); }));
+        const term needed = needs_rescaling(sums[0]);
+        const int lanes = all.widths()[each.first];
+        const auto rescaled = [&](const terms& before) {
+          const terms found = again(copies[each.owner]);
+          return lanes == 1 ? found : reducer::choose_state(needed, found, before);
+        };
+        each.put(now, state_.code.branch(in_any_lane(needed), sums,
+                                         list<int>::filled(sums.count(), lanes), rescaled));
       }
       return now;
     });

@@ -196,7 +196,9 @@ class printer {
     const std::string value =
         names_.lane(s.operands[1], lane) + (type == element_type::boolean ? " != 0" : "");
     const std::string array = names_.array(s.array);
-    if (s.mode == write_mode::assign) return fmt::format("{}[{}] = {};", array, at, value);
+    if (s.mode == write_mode::assign || is_in_order(s.mode))
+      return fmt::format("{}[{}] {} {};", array, at,
+                         s.mode == write_mode::add_in_order ? "+=" : "=", value);
     return atomic_store(s, array + " + " + at, fmt::format("{}[{}]", array, at), value);
   }
 

@@ -9,7 +9,8 @@ namespace sinew::detail {
 
 class bufferizer {
  public:
-  explicit bufferizer(graph_rewrite& pass) : pass_(pass), nodes_(pass.to) {}
+  bufferizer(graph_rewrite& pass, const cost_model& model)
+      : pass_(pass), nodes_(pass.to), model_(model) {}
 
   void run() {
     pass_.run([&](int id, values& x) { return replace(pass_.from[id], x); });
@@ -31,6 +32,10 @@ class bufferizer {
       const auto how = old.as<op::write>();
       const bool contested = how.mode == write_mode::assign && !how.distinct && may_repeat(x[1]) &&
                              !repeated_scalar(x[2]);
+      if (contested && assigns_in_order(model_, x)) {
+        x[0] = storable(x[0], old.scope);
+        return nodes_.add(op::write{write_mode::assign_in_order}, x);
+      }
       if (const value gathered = contested && x.count() == 3 ? as_gather(x) : value())
         return gathered;
       x[0] = storable(x[0], old.scope);
@@ -81,6 +86,7 @@ class bufferizer {
 
   graph_rewrite& pass_;
   builder& nodes_;
+  const cost_model& model_;
   list<int> claimed_;
   int copies_ = 0;
 };

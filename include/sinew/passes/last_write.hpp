@@ -35,6 +35,13 @@ inline bool chooses_rows(value place) {
          !place.data().as<op::gather>().along && !may_repeat(place.operand(0));
 }
 
+/// Whether the write with the operands `x` should take its rows one after another, and so needs no
+/// search for the last. A schedule keeps the order along one axis only.
+inline bool assigns_in_order(const cost_model& model, const values& x) {
+  return chooses_rows(x[1]) && x[1].operand(1).rank() == 1 &&
+         scatters_in_order(model, x[1].operand(1), x[2]);
+}
+
 /// `x` are the operands of a write that may repeat. If it names most rows of its base, each row had
 /// better fetch its last value, which makes a third fewer random accesses. Otherwise gives none.
 inline value as_gather(const values& x) {

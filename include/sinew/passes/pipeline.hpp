@@ -74,7 +74,7 @@ inline graph run_passes(const graph& recorded, cost_context& context, const blas
                (*nodes)[each.operands[0]].bytes() > context.scratch_bytes;
       }))
     run("chunk", [&](graph_rewrite& pass) { chunker(pass, context).run(); });
-  run("bufferize", [](graph_rewrite& pass) { bufferizer(pass).run(); });
+  run("bufferize", [&](graph_rewrite& pass) { bufferizer(pass, context.model).run(); });
   return latest;
 }
 

@@ -113,6 +113,8 @@ inline bool are_large_and_unrelated(const stage& first, const stage& second) {
 inline std::optional<stage> merged(const planning& context, const stage& first, stage second) {
   if (first.kind != stage_kind::phase || first.work.on_demand() || second.work.on_demand())
     return {};
+  // Few cores share such a write, and other work would wait with it.
+  if (first.work.writes_in_order() || second.work.writes_in_order()) return {};
   for (const int array : second.reads) {
     if (first.writes.contains(array) && context.materialized.contains(array)) return {};
   }

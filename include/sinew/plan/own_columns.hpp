@@ -18,34 +18,42 @@ inline bool columns_are_disjoint(const store& write, const terms& grid) {
          std::ranges::all_of(steps.coefficients, whole_rows);
 }
 
+/// Whether each group of `choice` may take some columns of every row, and update them as vectors.
+inline bool has_own_columns(const schedule_choice& choice, const phase& work, const terms& grid) {
+  if (grid.count() < 2 || choice.grid.back().vector == 1) return false;
+  const bool sequential = std::ranges::all_of(choice.grid, [&](const axis_schedule& plan) {
+    return &plan == &choice.grid.back() || (plan.tile() == 1 && !plan.literal_extent);
+  });
+  return sequential && std::ranges::all_of(work.stores, [&](const store& each) {
+           return !each.atomic() || columns_are_disjoint(each, grid);
+         });
+}
+
 /// Where it is safe and profitable, divides only the last axis of the grid among groups, and turns
-/// the atomic stores of `work` into plain ones.
+/// the atomic stores of `work` into plain ones. A write in order otherwise gets a single group.
 inline void own_columns(schedule_choice& choice, phase& work, const terms& grid,
                         const device_traits& traits) {
-  // A core's share would exceed the limit of a driver that cuts loops short.
-  if (traits.gpu_schedules || traits.faults.max_iterations > 0 || choice.parts > 1 ||
-      grid.count() < 2 || std::ranges::none_of(work.stores, &store::atomic))
-    return;
-  axis_schedule& columns = choice.grid.back();
+  if (!cores_may_own_columns(traits) || std::ranges::none_of(work.stores, &store::atomic)) return;
+  const bool has_columns = has_own_columns(choice, work, grid);
   const bool is_profitable =
-      columns.vector > 1 && columns.tiles() * tuning::atomic_cost >= traits.compute_units;
-  const bool sequential = std::ranges::all_of(choice.grid, [&](const axis_schedule& plan) {
-    return &plan == &columns || (plan.tile() == 1 && !plan.literal_extent);
-  });
-  const bool apart = std::ranges::all_of(work.stores, [&](const store& each) {
-    return !each.atomic() || columns_are_disjoint(each, grid);
-  });
-  if (!is_profitable || !sequential || !apart) return;
+      has_columns && choice.parts == 1 &&
+      choice.grid.back().tiles() * cost_model::atomic_cost >= traits.compute_units;
+  if (!is_profitable && !work.writes_in_order()) return;
 
-  const std::int64_t cores = std::min<std::int64_t>(choice.groups(), traits.compute_units);
-  for (axis_schedule& plan : choice.grid) split_into_chunks(plan, &plan == &columns ? cores : 1);
+  const std::int64_t cores =
+      has_columns ? std::min<std::int64_t>(choice.groups(), traits.compute_units) : 1;
+  for (axis_schedule& plan : choice.grid) {
+    if (!plan.literal_extent) split_into_chunks(plan, &plan == &choice.grid.back() ? cores : 1);
+  }
+  choice.parts = 1;
+  if (!has_columns) return;
   for (store& each : work.stores) {
-    if (!each.atomic()) continue;
+    const write_mode mode = std::exchange(each.mode, write_mode::assign);
+    if (mode == write_mode::assign || mode == write_mode::assign_in_order) continue;
     const term old = load(each.array, each.value->type, each.position);
-    each.value = each.mode == write_mode::add       ? old + each.value
-                 : each.mode == write_mode::maximum ? greater_of(old, each.value)
-                                                    : lesser(old, each.value);
-    each.mode = write_mode::assign;
+    each.value = mode == write_mode::maximum   ? greater_of(old, each.value)
+                 : mode == write_mode::minimum ? lesser(old, each.value)
+                                               : old + each.value;
   }
 }
 

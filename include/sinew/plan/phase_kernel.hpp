@@ -112,9 +112,11 @@ inline list<kernel_ir> tiled_kernels(planning& context, terms grid, phase work,
                                      const schedule_target& target) {
   const device_traits& traits = context.traits;
   std::optional<tile_shape> shape = tile_shape::find(work, grid);
-  if (!shape || target.cooperative || !scans_under(work.roots()).empty()) return {};
+  if (!shape && !traits.gpu_schedules) shape = short_product_in(work, grid);
+  if (!shape || target.cooperative || work.writes_in_order() || !scans_under(work.roots()).empty())
+    return {};
   list<kernel_ir> kernels;
-  const cpu_tiler vectors(*shape, grid);
+  const cpu_tiler vectors(*shape, grid, work);
   if (traits.gpu_schedules) {
     join_for_tiles(*shape, grid, work);
     shape = tile_shape::find(work, grid);
@@ -166,7 +168,8 @@ inline list<kernel_ir> tiled_kernels(planning& context, terms grid, phase work,
 
 inline list<kernel_ir> kernels_of_phase(planning& context, stage made,
                                         const schedule_target& target) {
-  if (const stages ranges = split_into_ranges(made); !ranges.empty()) {
+  const bool in_order = made.work.writes_in_order();
+  if (const stages ranges = in_order ? stages() : split_into_ranges(made); !ranges.empty()) {
     list<kernel_ir> kernels;
     for (const stage& each : ranges) kernels.append(kernels_of_phase(context, each, target));
     return kernels;

@@ -21,7 +21,7 @@ inline std::int64_t groups_with_private_bins(const planning& context, const phas
   const device_traits& traits = context.traits;
   std::int64_t entries = 0, bytes = 0;
   for (const store& each : work.stores) {
-    if (!each.atomic()) return 0;
+    if (!each.atomic() || is_in_order(each.mode)) return 0;
     entries += context.arrays[each.array].size;
     bytes += context.arrays[each.array].size * bytes_of(context.arrays[each.array].type);
   }

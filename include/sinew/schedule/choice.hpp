@@ -118,12 +118,14 @@ inline void split_into_chunks(axis_schedule& plan, std::int64_t wanted) {
   while (plan.chunk < plan.tiles() && left_over() > 0 && left_over() < plan.vector) ++plan.chunk;
 }
 
-/// Gives each thread one contiguous chunk of the grid, and each core several chunks.
+/// Gives each thread one contiguous chunk of the grid, and each core several chunks. The
+/// caller will divide each of them `further`.
 inline void chunk_for_cpu(schedule_choice& choice, std::int64_t operations,
-                          const schedule_target& target) {
+                          const schedule_target& target, std::int64_t further = 1) {
   std::int64_t wanted =
       std::clamp<std::int64_t>(operations / tuning::min_chunk_operations, 1,
                                target.device.compute_units * tuning::chunks_per_core);
+  wanted = divide_up(wanted, further);
   for (axis_schedule& plan : choice.grid) {
     if (plan.literal_extent) continue;
     split_into_chunks(plan, wanted);

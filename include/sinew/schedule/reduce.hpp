@@ -239,6 +239,7 @@ class reduce_scheduler {
       const bool alone = length_ == extent_of(fast) && choice_.grid.count() == grid_.count();
       if (large_ && alone && extent_of(fast) >= 2 * tuning::cpu_vector * tuning::cpu_unroll)
         row.unroll = tuning::cpu_unroll;
+      row.rescales_on_demand = large_ && !grid_.empty();
     }
     chunk_for_cpu(choice_, nests_.operations, target_);
   }
@@ -270,7 +271,10 @@ class reduce_scheduler {
         rows.unroll = 2;
         rows.peel = rows.prefetches = true;
       }
-      column.unroll = balanced_part(vectors, limit / rows.unroll);
+      column.unroll = balanced_part(
+          vectors, rows.prefetches
+                       ? std::min(limit / rows.unroll, tuning::prefetched_column_vectors)
+                       : limit / rows.unroll);
     }
     chunk_for_cpu(choice_, nests_.operations, target_);
   }

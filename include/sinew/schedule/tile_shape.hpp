@@ -37,7 +37,9 @@ class tile_shape {
   /// the same bits.
   bool can_split = false;
 
-  static std::optional<tile_shape> find(const phase& work, const terms& grid) {
+  /// A reduction counts as long if it has more than `few` terms.
+  static std::optional<tile_shape> find(const phase& work, const terms& grid,
+                                        std::int64_t few = small_extent) {
     const nest_analysis nests(work, grid);
     if (nests.heaviest().points() < tuning::tiled_work) return {};
     tile_shape found;
@@ -46,7 +48,7 @@ class tile_shape {
       if (!each.reduce && each.points() > points_of(grid) * max_register_k) return {};
       if (!each.reduce || each.points() <= max_points) continue;
       const terms last = find_reduction_axes(each.reduce);
-      if (points_of(last) <= small_extent) continue;
+      if (points_of(last) <= few) continue;
       max_points = each.points();
       found.core = each.reduce;
       found.reduction_axes = last;

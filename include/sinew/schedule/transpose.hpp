@@ -75,11 +75,13 @@ inline void schedule_transpose_for_gpu(schedule_choice& choice, const nest_analy
 inline void schedule_transpose_for_cpu(schedule_choice& choice, const nest_analysis& nests,
                                        const crossing& crossed, const schedule_target& target) {
   axis_schedule& rows = choice.of_grid(crossed.along);
-  // Each copy repeats the whole formula, so a long one takes a smaller square.
-  const bool is_short =
+  // The square must fit the registers. Each copy repeats the whole formula, so a long one takes a
+  // smaller square.
+  const bool is_full =
+      target.device.vector_registers > tuning::cpu_vector &&
       nests.operations <= nests.heaviest().points() * tuning::max_square_operations;
   rows.unroll = rows.run_length = choice.grid.back().vector =
-      is_short ? tuning::cpu_vector : tuning::cpu_vector / 2;
+      is_full ? tuning::cpu_vector : tuning::cpu_vector / 2;
   rows.shifts_inwards = true;
   chunk_for_cpu(choice, nests.operations, target);
 }

@@ -114,16 +114,24 @@ inline constexpr int cpu_unroll = 4;
 /// One pass down the rows covers at most this many vectors of adjacent columns. Runs shorter than a
 /// page reach half the speed, and longer ones only slow the build.
 inline constexpr std::int64_t max_cpu_column_vectors = 64;
+/// A strip that is prefetched takes this many. Half or twice as many are up to 30% slower.
+inline constexpr std::int64_t prefetched_column_vectors = 16;
 /// A scan also stores each of them in its loop, and with more takes ten seconds to build.
 inline constexpr std::int64_t max_cpu_scan_vectors = 32;
 /// The limit on the operations of those vectors. A longer formula is bound by arithmetic, and gets
 /// fewer vectors.
 inline constexpr std::int64_t max_cpu_column_operations = 256;
+/// A product with this few terms is bound by its stores, and is a map.
+inline constexpr std::int64_t max_untiled_terms = 4;
 /// A tile packs an operand whose rows are longer than this, if it reads each element this often.
-inline constexpr std::int64_t min_packed_row = 128;
+inline constexpr std::int64_t min_packed_row = 32;
 inline constexpr std::int64_t min_packed_reuse = 64;
-/// This much of an operand stays in a core's L2 cache beside the rest.
-inline constexpr std::int64_t max_strip_bytes = 512 << 10;
+/// This much of each of two operands stays in a core's L2 cache. A strip that is not packed has
+/// each row in another page, and far less of it does.
+inline constexpr std::int64_t max_block_bytes = 256 << 10;
+inline constexpr std::int64_t max_unpacked_strip_bytes = 32 << 10;
+/// A block of rows has at least this many tiles, which share each strip.
+inline constexpr std::int64_t min_block_tiles = 4;
 /// A formula up to this long is repeated for each row of a full square of transposed vectors.
 inline constexpr std::int64_t max_square_operations = 8;
 /// A core reads its part of a scan twice, so the part must stay in its L2 cache.
@@ -133,8 +141,6 @@ inline constexpr std::int64_t cpu_scan_part = 1 << 15;
 inline constexpr int max_cached_rows = 4;
 inline constexpr std::int64_t max_cached_row_elements = 16384;
 inline constexpr std::int64_t min_cached_row_gain = 6;
-/// One core with plain vector stores is assumed to be as fast as this many cores with atomics.
-inline constexpr std::int64_t atomic_cost = 8;
 /// Each core gets this many chunks, so that a slow core delays little.
 inline constexpr std::int64_t chunks_per_core = 8;
 /// A smaller chunk costs more to hand to a core than to compute.

@@ -53,6 +53,14 @@ inline value segments_into(value table, value keys, value terms, write_mode mode
   return written_once(table, rows_at(whole_of(table), keys), so_far, with_unit_axis(ends, 1));
 }
 
+/// Whether the rows of `terms` should go to `index` one after another.
+inline bool scatters_in_order(const cost_model& model, value index, value terms) {
+  estimator costs(index.owner->nodes, model);
+  const double operations = costs.work_of(index.id).operations + costs.work_of(terms.id).operations;
+  return model.scatters_in_order(terms.size() / index.size(),
+                                 operations / static_cast<double>(terms.size()));
+}
+
 /// Combines rows of terms with the rows of a table that `index` names.
 class row_scatter {
  public:
@@ -74,7 +82,19 @@ class row_scatter {
     if (adds && pairs_are_few(terms.extent(1))) return paired_sums(table, terms);
     if (table.extent(0) > 2 * index_.size()) return through_touched_rows(table, terms);
     if (bytes_of(type) < 4) return cast_to(into(cast_to(table, element_type::i32), terms), type);
+    if (sums_in_order(terms)) {
+      const value wide = cast_to(table, element_type::f64);
+      return cast_to(into_rows(wide, index_, cast_to(terms, wide.type()), write_mode::add_in_order),
+                     type);
+    }
     return adds ? floating_sums(table, terms) : by_sorting(table, terms);
+  }
+
+  /// Floats that are added in a fixed order repeat too, and in `double` a long chain does not
+  /// drift.
+  [[nodiscard]] bool sums_in_order(value terms) const {
+    return mode_ == write_mode::add && terms.type() == element_type::f32 && traits_.has_double &&
+           scatters_in_order(nodes_.target->context.model, index_, terms);
   }
 
  private:

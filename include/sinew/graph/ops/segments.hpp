@@ -30,7 +30,8 @@ struct segment_reduce {
     const value keys = x[0], terms = reshaped(x[1], {keys.size(), width});
     const value empty = broadcast_to(identity, {segments, width});
     const auto scattered = [&](value table) { return row_scatter(keys, mode).into(table, terms); };
-    if (!order_would_pay(terms)) return reshaped(scattered(empty), result.shape);
+    if (row_scatter(keys, mode).sums_in_order(terms) || !order_would_pay(terms))
+      return reshaped(scattered(empty), result.shape);
     const value is_sorted = equal(summed(keys < neighbours(keys, -1), {0}), 0);
     const value if_sorted = only_if(
         is_sorted, empty, [&](value table) { return segments_into(table, keys, terms, mode); });
