@@ -65,7 +65,11 @@ on_conda_driver() {
 
 intel() { on_conda_driver intel intel-opencl-rt; }
 
-pocl7() { on_conda_driver pocl7 'pocl-cpu=7'; }
+# Under a GPU's schedules, its stack holds the temporaries of every work-item of a group.
+pocl7() (
+  ulimit -s 65536
+  on_conda_driver pocl7 'pocl-cpu=7'
+)
 
 # Mesa's software renderer lacks what modest GPUs lack, and is far too slow for the whole suite.
 rusticl() (
