@@ -76,6 +76,9 @@ TEMPLATE_TEST_CASE("a half float converts exactly, and rounds once to the neares
   constexpr std::int64_t tie = std::int64_t{257} << 53;
   check_rounding<TestType, std::int64_t>(
       {0, 2049, 2051, -257, tie - 1, tie, tie + 1, -tie - 1, INT64_MAX, INT64_MIN});
+  constexpr int short_tie = 257 << 22;
+  check_rounding<TestType, int>({0, -3, short_tie - 1, short_tie + 1, -short_tie - 1, INT32_MIN});
+  check_rounding<TestType, std::uint64_t>({0, (std::uint64_t{tie} << 2U) + 1, UINT64_MAX});
 }
 
 TEST_CASE("half floats are computed in float", "[oclgrind]") {

@@ -216,7 +216,7 @@ class term_printer {
 
   std::string rounded_to_odd(term value) {
     helpers_.include(
-        fill(helper::round_to_odd, value->type, 1, {is_floating(value->type) ? "" : "_sat"}));
+        fill(helper::round_to_odd, value->type, 1, {is_floating(value->type) ? "1" : "0"}));
     return lane_by_lane("round_to_odd_$T($0)", value, element_type::f32);
   }
 
