@@ -186,3 +186,18 @@ TEST_CASE("small terms of a scatter_add are not lost beside a large one", "[mode
   scatter_add(sums, iota(count) % 2, where(iota(count) < 2, 0x1p24, 1));
   CHECK(to_vector(sums)[0] == Approx(0x1p24 + 49'999).margin(1));
 }
+
+TEST_CASE("a scatter leaves a pair formula that feeds it its tiles") {
+  const matrix<float> points = reshape(iota<float>(3000) + 0.25F, 3000, 1);
+  const matrix<float> centres = reshape(10 * iota<float>(300) + 4.5F, 300, 1);
+  const auto gaps = sqdist(points, centres);
+  vector<float> sums(300), last(300);
+  const auto add = [&] { scatter_add(sums, argmin<1>(gaps), 0.5); };
+  const auto assign = [&] { last[iota(3000) / 10] = min<1>(gaps); };
+  CHECK_THAT(explain(add), ContainsSubstring("(tile)"));
+  CHECK_THAT(explain(assign), ContainsSubstring("(tile)"));
+  add();
+  assign();
+  CHECK(to_vector(sums) == std::vector<float>(300, 5));
+  CHECK(to_vector(last) == std::vector<float>(300, 4.75F * 4.75F));
+}

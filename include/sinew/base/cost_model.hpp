@@ -82,14 +82,17 @@ struct cost_model {
   /// One core with plain stores is assumed to be as fast as this many cores with atomics.
   static constexpr std::int64_t atomic_cost = 8;
 
+  /// The operations that a core makes in the time of one store to an unforeseen place.
+  static constexpr double scattered_store = 36;
+
   /// Whether a CPU should scatter rows of `width` in order, with each core at its own vectors of
   /// columns, rather than by atomics. Those compute each element, at `operations`, twice.
   [[nodiscard]] bool scatters_in_order(std::int64_t width, double operations) const {
-    constexpr double store = 36;
     const double cores = traits.compute_units;
     const double owners = std::clamp(static_cast<double>(width) / vector_reuse, 1.0, cores);
     return cores_may_own_columns(traits) && traits.is_cpu &&
-           (operations + store) / owners <= (2 * operations + atomic_cost * store) / cores;
+           (operations + scattered_store) / owners <=
+               (2 * operations + atomic_cost * scattered_store) / cores;
   }
 
   /// CLBlast's arithmetic takes this share of a tile's time, once it has padded its operands.

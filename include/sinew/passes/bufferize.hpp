@@ -34,6 +34,8 @@ class bufferizer {
                              !repeated_scalar(x[2]);
       if (contested && assigns_in_order(model_, x)) {
         x[0] = storable(x[0], old.scope);
+        x[1] = rows_at(x[1].operand(0), operand_in_order(model_, x[1].operand(1)));
+        x[2] = operand_in_order(model_, x[2]);
         return nodes_.add(op::write{write_mode::assign_in_order}, x);
       }
       if (const value gathered = contested && x.count() == 3 ? as_gather(x) : value())

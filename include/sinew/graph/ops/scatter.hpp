@@ -53,12 +53,24 @@ inline value segments_into(value table, value keys, value terms, write_mode mode
   return written_once(table, rows_at(whole_of(table), keys), so_far, with_unit_axis(ends, 1));
 }
 
+/// The operations for each element of `x` that a scatter in order would make on its few cores, or
+/// nothing if `x` had better be computed first, on all of them.
+inline std::optional<double> work_in_order(const cost_model& model, value x) {
+  estimator costs(x.owner->nodes, model);
+  const double operations = costs.work_of(x.id).operations / static_cast<double>(x.size());
+  if (operations > cost_model::scattered_store && !costs.outgrows_sources(x.id)) return {};
+  return operations;
+}
+
+/// `x`, as the index or the terms of a scatter in order.
+inline value operand_in_order(const cost_model& model, value x) {
+  return work_in_order(model, x) ? x : stored(x);
+}
+
 /// Whether the rows of `terms` should go to `index` one after another.
 inline bool scatters_in_order(const cost_model& model, value index, value terms) {
-  estimator costs(index.owner->nodes, model);
-  const double operations = costs.work_of(index.id).operations + costs.work_of(terms.id).operations;
   return model.scatters_in_order(terms.size() / index.size(),
-                                 operations / static_cast<double>(terms.size()));
+                                 work_in_order(model, terms).value_or(0));
 }
 
 /// Combines rows of terms with the rows of a table that `index` names.
@@ -82,11 +94,7 @@ class row_scatter {
     if (adds && pairs_are_few(terms.extent(1))) return paired_sums(table, terms);
     if (table.extent(0) > 2 * index_.size()) return through_touched_rows(table, terms);
     if (bytes_of(type) < 4) return cast_to(into(cast_to(table, element_type::i32), terms), type);
-    if (sums_in_order(terms)) {
-      const value wide = cast_to(table, element_type::f64);
-      return cast_to(into_rows(wide, index_, cast_to(terms, wide.type()), write_mode::add_in_order),
-                     type);
-    }
+    if (sums_in_order(terms)) return ordered_sums(table, terms);
     return adds ? floating_sums(table, terms) : by_sorting(table, terms);
   }
 
@@ -117,6 +125,14 @@ class row_scatter {
         written_once(under_reshape(table), rows_at(whole_of(table), index_),
                      combined(rows_at(table, index_), totals), with_unit_axis(hosts, 1)),
         table.shape());
+  }
+
+  [[nodiscard]] value ordered_sums(value table, value terms) const {
+    const cost_model& model = nodes_.target->context.model;
+    const value sums = into_rows(cast_to(table, element_type::f64), operand_in_order(model, index_),
+                                 cast_to(operand_in_order(model, terms), element_type::f64),
+                                 write_mode::add_in_order);
+    return cast_to(sums, table.type());
   }
 
   [[nodiscard]] value by_sorting(value table, value terms) const {
