@@ -1,12 +1,14 @@
 R"CL(// NVIDIA's sqrt and division branch for rare cases, and nothing is scheduled across a branch.
 // This root is correctly rounded too: one Newton step, with tiny inputs scaled out of the way.
+float normal_sqrt(float x) {
+  float inverse;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+  const float guess = x * inverse;
+  return fma(fma(-guess, guess, x), 0.5f * inverse, guess);
+}
 float straight_sqrt(float x) {
   const bool tiny = x < 0x1p-100f;
-  const float scaled = tiny ? x * 0x1p64f : x;
-  float inverse;
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(scaled));
-  const float guess = scaled * inverse;
-  const float root = fma(fma(-guess, guess, scaled), 0.5f * inverse, guess);
+  const float root = normal_sqrt(tiny ? x * 0x1p64f : x);
   return x == 0.0f || x == INFINITY ? x : tiny ? root * 0x1p-32f : root;
 }
 float straight_exp2(float x) {

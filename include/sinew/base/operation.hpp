@@ -74,6 +74,7 @@
   X(scale,       2, exact,      "$0 == ($T)(0) ? $0 : $0 * $1", "", "") /* 0 times NaN is 0 */    \
   X(cospi,       1, inexact,    "cospi($0)", "", "")                                              \
   X(quick_exp2,  1, exact,      spelling("quick_exp2_$T($0)", helper::quick_exp2), "", "")        \
+  X(normal_sqrt, 1, exact,      "sqrt($0)", "", "") /* of NaN, or finite and over 2^-100 */       \
   X(round_to_tf32, 1, exact,    spelling("round_to_tf32_$T($0)", helper::round_to_tf32), "", "")  \
   X(high_product, 2, arithmetic, "mul_hi($0, $1)", "", "")                                        \
   X(random_word, 2, arithmetic, spelling("random_$T($0, $1)", helper::random), "", "")

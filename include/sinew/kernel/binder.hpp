@@ -3,6 +3,7 @@
 
 #include "sinew/base/device_traits.hpp"
 #include "sinew/kernel/code.hpp"
+#include "sinew/kernel/scaled_sums.hpp"
 
 namespace sinew::detail {
 
@@ -173,8 +174,11 @@ class binder {
         return where_.at(formula->operands[0]->value).origin;
       case term_kind::load:
         return read(formula);
-      case term_kind::component:
-        return state_.results[result_key(state_, formula->operands[0], where_)][formula->value];
+      case term_kind::component: {
+        const terms& entries = state_.results[result_key(state_, formula->operands[0], where_)];
+        return formula->value < entries.count() ? entries[formula->value]
+                                                : root_of_squares(entries);
+      }
       case term_kind::counter: {
         const int at = state_.counters.find(formula);
         return at < 0 ? formula : state_.counter_values[at];

@@ -197,7 +197,7 @@ struct operation_variant {
     operation::name, operation_variant::target::cpu, {"inline_$T_" #name "($0)", helper::source}, \
         __VA_ARGS__                                                                               \
   }
-inline constexpr std::array<operation_variant, 14> operation_variants{{
+inline constexpr std::array<operation_variant, 15> operation_variants{{
     {operation::reciprocal,
      operation_variant::target::ptx,
      {"straight_reciprocal($0)", helper::straight_math}},
@@ -205,6 +205,9 @@ inline constexpr std::array<operation_variant, 14> operation_variants{{
      operation_variant::target::ptx,
      {"straight_exp2($0)", helper::straight_math}},
     {operation::sqrt, operation_variant::target::ptx, {"straight_sqrt($0)", helper::straight_math}},
+    {operation::normal_sqrt,
+     operation_variant::target::ptx,
+     {"normal_sqrt($0)", helper::straight_math}},
     SINEW_ON_CPU(exp, inline_exp),
     SINEW_ON_CPU(exp2, inline_exp),
     SINEW_ON_CPU(tanh, inline_sigmoids, helper::inline_exp),

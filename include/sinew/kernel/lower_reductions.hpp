@@ -219,11 +219,14 @@ class reduction_lowering {
     const int width = effective_schedule(plan, copies[0]).vector;
     const accumulators all = accumulators_for({norm}, axes, copies, 1);
     terms state = all.start();
+    list<int> widths = all.widths();
     term is_wanted = ~state_.always();
     for (const accumulators::entry& each : all.entries()) {
       terms sums = each.in(state);
       sums[0] = state_.results[result_key(state_, plain, copies[each.owner])][0];
       each.put(state, sums);
+      state.push_back(apply(operation::normal_sqrt, {sums[0]}));
+      widths.push_back(all.widths()[each.first]);
       is_wanted = is_wanted | in_any_lane(needs_rescaling(sums[0]));
     }
     const auto again = [&](unrolled_copy copy) {
@@ -236,8 +239,10 @@ class reduction_lowering {
       return merge_lanes(norm, axis_lowering(state_, plan, one, {}, sums, body).run(sums.start()),
                          width);
     };
-    state = state_.code.branch(is_wanted, state, all.widths(), [&](terms now) {
-      for (const accumulators::entry& each : all.entries()) {
+    // The roots follow the sums.
+    const int roots = all.start().count();
+    state = state_.code.branch(is_wanted, state, widths, [&](terms now) {
+      for (int root = roots; const accumulators::entry& each : all.entries()) {
         const terms sums = each.in(now);
         const term needed = needs_rescaling(sums[0]);
         const int lanes = all.widths()[each.first];
@@ -247,10 +252,15 @@ class reduction_lowering {
         };
         each.put(now, state_.code.branch(in_any_lane(needed), sums,
                                          list<int>::filled(sums.count(), lanes), rescaled));
+        now[root++] = root_of_squares(each.in(now));
       }
       return now;
     });
-    for (const accumulators::entry& each : all.entries()) remember(each.key, each.in(state));
+    for (int root = roots; const accumulators::entry& each : all.entries()) {
+      terms entries = each.in(state);
+      entries.push_back(state[root++]);
+      remember(each.key, entries);
+    }
   }
 
   void lower_on_matrix_units(term reduce, term part, const unrolled_copies& copies) {

@@ -325,4 +325,12 @@ inline terms state_of(term reduce) {
   return state;
 }
 
+/// Returns the results of a reduction. That of a norm is one more component, after its state, since
+/// the lowering may know a shorter way to it.
+inline terms finished(term reduce) {
+  const terms state = state_of(reduce);
+  if (reduce->how.kind != reducer_kind::norm) return reducer(reduce).finish(state);
+  return {component(reduce, state.count(), reduce->how.type)};
+}
+
 }  // namespace sinew::detail

@@ -288,7 +288,7 @@ class formula_builder {
     const term reduce = reduce_over(how, axes, inputs);
     const reducer steps(reduce);
     if (length == 0) return steps.finish(steps.start());
-    return steps.finish(length == 1 ? steps.step(steps.start(), steps.inputs()) : state_of(reduce));
+    return length == 1 ? steps.finish(steps.step(steps.start(), steps.inputs())) : finished(reduce);
   }
 
   term component_of(const node& value, const terms& index) {

@@ -16,7 +16,8 @@ constexpr const char* reason_for_no_rule(operation function) {
   if (rule == type_rule::bitwise || rule == type_rule::shift || function == bit_not ||
       function == high_product || function == random_word)
     return "it takes integers";
-  if (function == cospi || function == quick_exp2 || function == round_to_tf32)
+  if (function == cospi || function == quick_exp2 || function == normal_sqrt ||
+      function == round_to_tf32)
     return "only later passes make it";
   return nullptr;
 }
