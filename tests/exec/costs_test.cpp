@@ -104,6 +104,21 @@ TEST_CASE("a partial write costs what it writes") {
   CHECK(cost_of([&] { m[1] = row; }).extra_bytes == 0);
 }
 
+TEST_CASE("rows that are added to a large table take four launches", "[oclgrind]") {
+  constexpr int rows = 5000, count = 1100, width = 2;
+  const auto row_of = [](const auto& i) { return i * i % 97 * 53 - 1; };
+  const vector<int> index = row_of(iota<int>(count));
+  const matrix<float> terms = reshape(iota<float>(count * width), count, width);
+  matrix<float> table = full<float>(0.5F, rows, width);
+  std::vector<float> expected(std::size_t{rows} * width, 0.5F);
+  for (int at = 0; at < count * width; ++at) {
+    const int row = row_of(at / width), place = row * width + at % width;
+    if (row >= 0 && row < rows) expected[static_cast<std::size_t>(place)] += static_cast<float>(at);
+  }
+  CHECK(cost_of([&] { scatter_add(table, index, terms); }).launches <= 4);
+  CHECK(to_vector(table) == expected);
+}
+
 TEST_CASE("an update in place takes no memory") {
   matrix<float> m(2000, 50);
   const vector<float> x = iota<float>(50);

@@ -90,9 +90,8 @@ struct cost_model {
   [[nodiscard]] bool scatters_in_order(std::int64_t width, double operations) const {
     const double cores = traits.compute_units;
     const double owners = std::clamp(static_cast<double>(width) / vector_reuse, 1.0, cores);
-    return cores_may_own_columns(traits) && traits.is_cpu &&
-           (operations + scattered_store) / owners <=
-               (2 * operations + atomic_cost * scattered_store) / cores;
+    return (operations + scattered_store) / owners <=
+           (2 * operations + atomic_cost * scattered_store) / cores;
   }
 
   /// CLBlast's arithmetic takes this share of a tile's time, once it has padded its operands.
@@ -109,10 +108,13 @@ struct cost_model {
 inline constexpr std::int64_t min_terms_per_bin = 8;
 
 /// Whether groups should combine `terms` in copies of a table in local memory, before they update
-/// the table itself. A driver that cuts loops short needs more groups than that would leave.
+/// the table itself. A driver that cuts loops short needs more groups than that would leave. An
+/// NVIDIA GPU combines the atomics on a row of `width` in its cache, faster than it could in local
+/// memory.
 inline bool pays_for_private_bins(const device_traits& traits, std::int64_t terms,
-                                  std::int64_t entries, std::int64_t bytes) {
-  constexpr std::int64_t min_terms = 1 << 16;
+                                  std::int64_t entries, std::int64_t width, std::int64_t bytes) {
+  constexpr std::int64_t min_terms = 1 << 16, min_cached_width = 16;
+  if (traits.ptx_level > 0 && width >= min_cached_width) return false;
   return traits.faults.max_iterations == 0 && bytes <= traits.local_memory_bytes * 3 / 4 &&
          terms >= std::max(min_terms, entries * min_terms_per_bin * traits.compute_units);
 }

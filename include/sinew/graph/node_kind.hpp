@@ -41,6 +41,8 @@ enum class write_mode : std::uint8_t {
   add,
   maximum,
   minimum,
+  exchange,   ///< Of the writes to an element, any one stays.
+  add_alone,  ///< No element is written twice, so floats too can be added in place.
   assign_in_order,
   add_in_order
 };
@@ -48,6 +50,15 @@ enum class write_mode : std::uint8_t {
 /// Whether one thread makes all the writes to an element, in the order of their indices. Only a CPU
 /// has these modes.
 constexpr bool is_in_order(write_mode mode) { return mode >= write_mode::assign_in_order; }
+
+constexpr bool adds_plainly(write_mode mode) {
+  return mode == write_mode::add_alone || mode == write_mode::add_in_order;
+}
+
+/// Whether `reducer_of` applies.
+constexpr bool is_reduction(write_mode mode) {
+  return mode >= write_mode::add && mode <= write_mode::minimum;
+}
 
 /// The reduction that many atomic writes to one place amount to.
 constexpr reducer_kind reducer_of(write_mode mode) {

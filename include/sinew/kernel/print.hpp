@@ -196,9 +196,10 @@ class printer {
     const std::string value =
         names_.lane(s.operands[1], lane) + (type == element_type::boolean ? " != 0" : "");
     const std::string array = names_.array(s.array);
-    if (s.mode == write_mode::assign || is_in_order(s.mode))
-      return fmt::format("{}[{}] {} {};", array, at,
-                         s.mode == write_mode::add_in_order ? "+=" : "=", value);
+    if (s.mode == write_mode::exchange)
+      return fmt::format("atomic_xchg({} + {}, {});", array, at, value);
+    if (!is_reduction(s.mode))
+      return fmt::format("{}[{}] {} {};", array, at, adds_plainly(s.mode) ? "+=" : "=", value);
     return atomic_store(s, array + " + " + at, fmt::format("{}[{}]", array, at), value);
   }
 

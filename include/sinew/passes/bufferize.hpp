@@ -32,15 +32,15 @@ class bufferizer {
       const auto how = old.as<op::write>();
       const bool contested = how.mode == write_mode::assign && !how.distinct && may_repeat(x[1]) &&
                              !repeated_scalar(x[2]);
-      if (contested && assigns_in_order(model_, x)) {
-        x[0] = storable(x[0], old.scope);
+      const bool in_order = contested && assigns_in_order(model_, x);
+      if (const value gathered = contested && !in_order && x.count() == 3 ? as_gather(x) : value())
+        return gathered;
+      x[0] = storable(x[0], old.scope);
+      if (in_order) {
         x[1] = rows_at(x[1].operand(0), operand_in_order(model_, x[1].operand(1)));
         x[2] = operand_in_order(model_, x[2]);
         return nodes_.add(op::write{write_mode::assign_in_order}, x);
       }
-      if (const value gathered = contested && x.count() == 3 ? as_gather(x) : value())
-        return gathered;
-      x[0] = storable(x[0], old.scope);
       if (contested) x.push_back(is_last_write(x[1], old.size()));
     }
     return {};

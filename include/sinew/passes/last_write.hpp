@@ -68,9 +68,10 @@ inline value is_last_write(value place, std::int64_t size) {
   // Any other place is judged element by element.
   const value keys = by_rows ? place.operand(1) : positions_of_place(place);
   const value flat = reshaped(keys, {keys.size()});
-  const value last = flat.size() <= max_paired_indices
-                         ? last_by_pairs(flat)
-                         : last_by_table(flat, by_rows ? place.operand(0).extent(0) : size + 1);
+  const value last =
+      flat.size() <= max_paired_indices
+          ? last_by_pairs(flat)
+          : place_by_table(flat, by_rows ? place.operand(0).extent(0) : size + 1, true);
   dims shape = keys.shape();
   shape.resize(place.shape().size(), 1);
   return reshaped(equal(last, positions_in(*place.owner, flat.shape(), last.type())), shape);

@@ -49,7 +49,7 @@ inline void own_columns(schedule_choice& choice, phase& work, const terms& grid,
   if (!has_columns) return;
   for (store& each : work.stores) {
     const write_mode mode = std::exchange(each.mode, write_mode::assign);
-    if (mode == write_mode::assign || mode == write_mode::assign_in_order) continue;
+    if (!is_reduction(mode) && !adds_plainly(mode)) continue;
     const term old = load(each.array, each.value->type, each.position);
     each.value = mode == write_mode::maximum   ? greater_of(old, each.value)
                  : mode == write_mode::minimum ? lesser(old, each.value)

@@ -19,13 +19,15 @@ inline term identity_of(write_mode mode, element_type type, term_pool& pool) {
 inline std::int64_t groups_with_private_bins(const planning& context, const phase& work,
                                              const terms& grid) {
   const device_traits& traits = context.traits;
-  std::int64_t entries = 0, bytes = 0;
+  std::int64_t entries = 0, width = 1, bytes = 0;
   for (const store& each : work.stores) {
-    if (!each.atomic() || is_in_order(each.mode)) return 0;
+    if (!is_reduction(each.mode)) return 0;
     entries += context.arrays[each.array].size;
+    const auto& shape = context.shapes[each.array];
+    if (shape.count() > 1) width = std::max(width, context.arrays[each.array].size / shape[0]);
     bytes += context.arrays[each.array].size * bytes_of(context.arrays[each.array].type);
   }
-  if (!pays_for_private_bins(traits, points_of(grid), entries, bytes)) return 0;
+  if (!pays_for_private_bins(traits, points_of(grid), entries, width, bytes)) return 0;
   const double for_watchdog =
       weighted_operations(work, grid, traits) / context.max_group_operations;
   return std::max(std::min(traits.compute_units * std::int64_t{traits.gpu_schedules ? 8 : 2},

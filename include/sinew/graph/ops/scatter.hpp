@@ -14,16 +14,18 @@ namespace sinew::detail {
 /// Up to this many scattered indices are compared in pairs, which needs no memory and no atomics.
 inline constexpr std::int64_t max_paired_indices = 1024;
 
-/// For each of `keys`, the last place that has the same key, through a table with `extent` entries.
-/// Only the entries in use are touched.
-inline value last_by_table(value keys, std::int64_t extent) {
+/// For each of `keys`, a place that has the same key, through a table with `extent` entries. Only
+/// the entries in use are touched. With `is_last` it is the last such place, for one more launch.
+inline value place_by_table(value keys, std::int64_t extent, bool is_last) {
   builder& nodes = *keys.owner;
   const element_type type = keys.size() <= INT32_MAX ? element_type::i32 : element_type::i64;
   value table = nodes.add(op::undefined{}, {}, {type, {extent}});
-  const value place = rows_at(whole_of(table), keys);
-  table = written(table, place, constant_like(table, 0), write_mode::minimum);
-  table = written(table, place, positions_in(nodes, keys.shape(), type), write_mode::maximum);
-  return rows_at(table, keys);
+  const value entries = rows_at(whole_of(table), keys);
+  const value places = positions_in(nodes, keys.shape(), type);
+  if (!is_last && type == element_type::i32)
+    return rows_at(written(table, entries, places, write_mode::exchange), keys);
+  table = written(table, entries, constant_like(table, 0), write_mode::minimum);
+  return rows_at(written(table, entries, places, write_mode::maximum), keys);
 }
 
 /// The scalar of the type of `like` that a write of `mode` may add without effect.
@@ -69,7 +71,8 @@ inline value operand_in_order(const cost_model& model, value x) {
 
 /// Whether the rows of `terms` should go to `index` one after another.
 inline bool scatters_in_order(const cost_model& model, value index, value terms) {
-  return model.scatters_in_order(terms.size() / index.size(),
+  return model.traits.is_cpu && cores_may_own_columns(model.traits) &&
+         model.scatters_in_order(terms.size() / index.size(),
                                  work_in_order(model, terms).value_or(0));
 }
 
@@ -114,13 +117,15 @@ class row_scatter {
   }
 
   /// The other ways pass over the whole table. So the terms of a large one first meet in a table
-  /// with a row for each index, at the last index that names their row.
+  /// with a row for each index, at one of those that name their row. No sum depends on which.
   [[nodiscard]] value through_touched_rows(value table, value terms) const {  // NOLINT(*-recursion)
-    const value last = cast_to(last_by_table(index_, table.extent(0)), element_type::i64);
-    const value meeting = selected(is_inside(table), last, constant_like(last, -1));
+    const value host = cast_to(place_by_table(index_, table.extent(0), false), element_type::i64);
+    const value meeting = selected(is_inside(table), host, constant_like(host, -1));
     const value empty = broadcast_to(identity_like(table, mode_), terms.shape());
     const value totals = row_scatter(meeting, mode_).into(empty, terms);
     const value hosts = equal(meeting, positions_in(nodes_, index_.shape(), element_type::i64));
+    if (mode_ == write_mode::add && is_floating(table.type()))
+      return into_rows(table, index_, totals, write_mode::add_alone, with_unit_axis(hosts, 1));
     return reshaped(
         written_once(under_reshape(table), rows_at(whole_of(table), index_),
                      combined(rows_at(table, index_), totals), with_unit_axis(hosts, 1)),
@@ -168,7 +173,7 @@ class row_scatter {
                            max_copies = 64;
     const std::int64_t terms = index_.size() * table.extent(1);
     if (terms < min_terms ||
-        pays_for_private_bins(traits_, terms, table.size(), table.data().bytes()))
+        pays_for_private_bins(traits_, terms, table.size(), table.extent(1), table.data().bytes()))
       return 1;
     const std::int64_t wanted =
         std::min(index_.size() / table.extent(0) / terms_per_copy, max_entries / table.size());

@@ -45,7 +45,8 @@ struct segment_reduce {
     constexpr std::int64_t min_terms = 1 << 18;
     const device_traits& traits = terms.owner->target->context.model.traits;
     const std::int64_t entries = segments * terms.extent(1);
-    const bool is_private = pays_for_private_bins(traits, terms.size(), entries, 8 * entries);
+    const bool is_private =
+        pays_for_private_bins(traits, terms.size(), entries, terms.extent(1), 8 * entries);
     return terms.size() >= min_terms &&
            !(is_private && (!traits.gpu_schedules || repeated_scalar(terms)));
   }
