@@ -177,7 +177,8 @@ class ubisom {
 
     const auto width = fmax(radius * diagonal(), least_width);
     const auto h = exp(-sum<1>(square(grid_ - grid_[winner])) / square(width));
-    s.map += where(h > least_pull, rate * h, 0).as_column() * (x - s.map);
+    const vector<bool> moves = h > least_pull;
+    s.map += where(moves, rate * h, 0).as_column() * (x - s.map);
 
     if (o.track_topographic_error) trace.topographic_error[t] = recent_faults(distances, winner);
     trace.winner[t] = winner;
@@ -187,7 +188,7 @@ class ubisom {
     trace.error[t] = error;
     trace.utility[t] = fmax(1 - disuse, 0);
     trace.drift[t] = drift;
-    advance(drift, h > least_pull);
+    advance(drift, moves);
   }
 
   /// Falls from `first` to `last` while the map orders, and then follows the drift.

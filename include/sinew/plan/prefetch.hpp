@@ -38,11 +38,9 @@ class prefetcher {
     const term always = truth(context_.pool, true);
     rewriter rule([&](term each, rewriter& inner) {
       terms axes;
-      const bool guarded =
-          each->kind == term_kind::apply && each->op == operation::select &&
-          (place_ == guard_place::early || !loads_under({each->operands[0]}).empty()) &&
-          each->operands[1]->kind == term_kind::load &&
-          each->operands[2]->kind == term_kind::constant;
+      const bool guarded = each->kind == term_kind::apply && each->op == operation::select &&
+                           each->operands[1]->kind == term_kind::load &&
+                           each->operands[2]->kind == term_kind::constant && is_tested_early(each);
       if ((each->kind != term_kind::load && !guarded) ||
           !depends_only_on_step(each, loop.counter, written, axes))
         return term();
@@ -72,6 +70,15 @@ class prefetcher {
     rewrite(each_step, early);
     if (!first.stores.empty()) loop.body.insert(0, {.work = each_step});
     return first;
+  }
+
+  /// A wide row takes long to arrive, and only a cheap test is worth repeating in its own step.
+  [[nodiscard]] bool is_tested_early(term guarded) const {
+    constexpr int max_test_terms = 12, max_narrow_row = 64;
+    const term test = guarded->operands[0];
+    if (!loads_under({test}).empty() || all_under({test}).count() > max_test_terms) return true;
+    return place_ == guard_place::early &&
+           points_of(all_under({guarded}, term_kind::axis)) <= max_narrow_row * points_of(grid_);
   }
 
   bool depends_only_on_step(term fetch, term counter, const list<int>& written, terms& axes) const {

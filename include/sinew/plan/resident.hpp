@@ -34,7 +34,7 @@ class resident_builder {
   }
 
   kernel_ir build() {
-    if (context_.traits.gpu_schedules && !is_spread_) prefetch(max_prefetched);
+    if (context_.traits.gpu_schedules && !is_spread_) prefetch();
     const term first = is_equal(steps_.back().from, constant(context_.pool, element_type::i64, 0));
     place_arrays();
     use_buffers(context_, prologue_);
@@ -57,9 +57,8 @@ class resident_builder {
   static constexpr std::int64_t max_in_registers = 160;
   /// On a CPU, private arrays are on the stack, and are fastest while they fit the L2 cache.
   static constexpr std::int64_t stack_bytes = 1 << 19;
-  /// The elements of one load that a group fetches a step ahead. Spread threads each take a few.
-  static constexpr std::int64_t max_prefetched = 64;
-  static constexpr std::int64_t max_prefetched_when_spread = 2048;
+  /// The elements of one load that a group fetches a step ahead.
+  static constexpr std::int64_t max_prefetched = 2048;
 
   struct placement {
     int array = 0;
@@ -75,14 +74,14 @@ class resident_builder {
     return steps;
   }
 
-  void prefetch(std::int64_t max_elements) {
-    prefetcher(context_, max_elements,
+  void prefetch() {
+    prefetcher(context_, max_prefetched,
                is_spread_ ? guard_place::own_step : guard_place::early)(steps_);
     fix_strides(steps_);
   }
 
   kernel_steps& spread() {
-    prefetch(max_prefetched_when_spread);
+    prefetch();
     for_each_phase(steps_, spread_stores);
     fix_strides(steps_);
     return steps_;

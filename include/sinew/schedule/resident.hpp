@@ -112,9 +112,8 @@ class resident_scheduler {
   static constexpr std::int64_t max_copies = 160;
   static constexpr std::int64_t max_slots = 16;
   static constexpr int max_threads = 512;
-  /// This many elements, with the values computed from them, fill about the 255 registers of a
-  /// thread.
-  static constexpr std::int64_t max_thread_elements = 112;
+  /// With more elements, and a value computed from each, a thread spills its 255 registers.
+  static constexpr std::int64_t max_thread_elements = 96;
 
   static bool is_top_k(const nest_analysis& analysis, term axis) {
     return std::ranges::any_of(analysis.nests, [&](const nest& each) {
