@@ -10,7 +10,8 @@ template <class T>
 batch<T> cholesky_of_panel(batch<T> a) {
   const auto j = iota(width_of(a));
   loop(width_of(a), [&](auto t) {
-    const matrix<T> column = materialize(take<2>(a, t) / sqrt(real(a(range(), t, t))).as_column());
+    const auto root = sqrt(real(a(range(), t, t))).as_column();
+    const matrix<T> column = materialize(where(j == t, root, take<2>(a, t) * (1 / root)));
     a = where(j > t, a - down(column) * conj(across(column)), where(j == t, down(column), a));
   });
   return tril(a);

@@ -49,7 +49,7 @@ class per_group_builder {
     // Where groups are many, others hide a group's waits, and small ones waste fewer threads.
     const bool are_many = loop_.elements() > context_.traits.compute_units;
     if (gpu && has_matrices)
-      scheduler.spread_over(loop_.largest_store() / (are_many ? 16 : 8), target_of(context_));
+      scheduler.spread_over(loop_.largest_store() / (are_many ? 64 : 8), target_of(context_));
     for_each_phase(loop_.steps, scheduler);
     if (!has_matrices) size_class(context_, loop_.steps).generalise(room_);
     schedule_choice choice({loop_.element});
