@@ -33,11 +33,16 @@ ulong join_groups(volatile global uint* state, local ulong* answer) {
 bool await_all_groups(volatile global uint* state, uint place, uint members) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0) {
-    $F;
-    const uint before = atomic_add(state + BARRIER_WORD, place == 0 ? 0x80000001u - members : 1);
-    while (((before ^ state[BARRIER_WORD]) & 0x80000000u) == 0) {
-    }
-    $F;
+    volatile global uint* const word = state + BARRIER_WORD;
+    const uint share = place == 0 ? 0x80000001u - members : 1;
+    uint before, now;
+    asm volatile("atom.add.release.gpu.global.u32 %0, [%1], %2;"
+                 : "=r"(before) : "l"(word), "r"(share) : "memory");
+    do {
+      asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(now) : "l"(word) : "memory");
+    } while (((before ^ now) & 0x80000000u) == 0);
+    // One acquiring load costs less than a fence, or than acquiring at each poll.
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(now) : "l"(word) : "memory");
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   return true;

@@ -52,6 +52,43 @@ TEST_CASE("a large loop that mixes elements is not resident, and says why") {
   CHECK(v[4].value() == 499'995);
 }
 
+TEST_CASE("each step of a loop over a large matrix sees every row of the last") {
+  for (const int n : {1000, 3001}) {
+    matrix<int> m = reshape(iota<int>(std::int64_t{n} * n), n, n);
+    vector<int> firsts(n);
+    loop(3, [&](auto t) {
+      m = flip<0>(m) + m[t];
+      firsts += take<1>(m, 0);
+    });
+    const std::vector<int> found = to_vector(m), found_firsts = to_vector(firsts);
+    std::int64_t wrong = 0;
+    for (std::size_t at = 0; at < found.size(); ++at) {
+      const int i = static_cast<int>(at) / n, j = static_cast<int>(at) % n;
+      const int once = (n - 1 - i) * n + 2 * j, twice = (i + n - 2) * n + 4 * j;
+      const int thrice = (3 * n - 3 - i) * n + 8 * j;
+      wrong += found[at] == thrice ? 0 : 1;
+      if (j == 0)
+        wrong += found_firsts[static_cast<std::size_t>(i)] == once + twice + thrice ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("a resident loop reads wide rows up to and past their end", "[oclgrind]") {
+  constexpr int rows = 5, width = 300;
+  const matrix<int> x = reshape(iota<int>(std::int64_t{rows} * width), rows, width);
+  vector<int> w(width);
+  const auto work = [&] { loop(rows + 2, [&](auto t) { w = x[t] - w + max(w); }); };
+  CHECK_THAT(explain(work), ContainsSubstring("loop, resident"));
+  work();
+  std::vector<int> expected(width);
+  for (int t = 0; t < rows + 2; ++t) {
+    const int greatest = std::ranges::max(expected);
+    for (int j = 0; int& each : expected) each = (t < rows ? t * width + j++ : 0) - each + greatest;
+  }
+  CHECK(to_vector(w) == expected);
+}
+
 TEST_CASE("a replayed loop that ends early costs about the steps it took") {
   if (passes_in_child({"SINEW_REPLAY=1"})) return;
   for (const int last : {0, 7, 8, 41}) {

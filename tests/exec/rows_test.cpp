@@ -58,6 +58,27 @@ TEST_CASE("one formula may be summed along its row and over all rows") {
   }) < 2e-6);
 }
 
+TEST_CASE("short runs at loaded offsets are summed and searched") {
+  constexpr int count = 7001, size = 50'000;
+  const auto start_of = [](const auto& i) { return i * 7919 % (size + 9) - 4; };
+  const auto value_of = [](const auto& at) { return at * 31 % 101 + 1; };
+  const vector<int> starts = start_of(iota<int>(count)), values = value_of(iota<int>(size));
+  for (const int length : {11, 16}) {
+    std::vector<std::int64_t> sums(count), peaks(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      for (int k = 0, greatest = 0; k < length; ++k) {
+        const int at = start_of(static_cast<int>(i)) + k;
+        const int value = at >= 0 && at < size ? value_of(at) : 0;
+        sums[i] += value;
+        if (value > greatest) greatest = value, peaks[i] = k;
+      }
+    }
+    const auto runs = values[starts.as_column() + iota<int>(length)];
+    CHECK(to_vector(cast<std::int64_t>(sum<1>(runs))) == sums);
+    CHECK(to_vector(argmax<1>(runs)) == peaks);
+  }
+}
+
 TEST_CASE("a CPU computes each exponential of a softmax once") {
   const matrix<float> m(300, 50);
   const auto weights = exp(m - max<1>(m).as_column());

@@ -18,6 +18,13 @@ inline std::optional<kernel_ir> cooperative_kernel(planning& context, const stag
   kernel_step steps = repeat_of(context, shell, loop_depth::outermost);
   schedule_target target = target_of(context);
   target.cooperative = true;
+  // More threads keep more loads in flight, but have fewer registers and slower barriers.
+  const bool streams = std::ranges::any_of(loop.body, [&](const stage& each) {
+    return each.kind == stage_kind::phase &&
+           nest_analysis(each.work, {}).heaviest().points() >=
+               context.traits.compute_units * tuning::threads_per_unit * tuning::streamed_elements;
+  });
+  if (!streams) target.max_group_size = std::min(target.max_group_size, 2 * tuning::gpu_group);
   const int group_size = default_group_size(target);
   std::int64_t groups = 1;
   bool possible = true;

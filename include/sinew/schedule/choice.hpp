@@ -61,7 +61,7 @@ inline int balanced_part(std::int64_t n, std::int64_t limit) {
 
 inline int default_group_size(const schedule_target& target) {
   return power_of_two_below(
-      std::min(tuning::gpu_group * (target.cooperative ? 2 : 1), target.max_group_size));
+      std::min(tuning::gpu_group * (target.cooperative ? 4 : 1), target.max_group_size));
 }
 
 /// Returns how many of `loads` each thread issues at a time: 1 until the device is full, and at

@@ -23,7 +23,7 @@ inline schedule_choice choose_schedule(const phase& work, const terms& grid, std
     (target.device.gpu_schedules ? schedule_transpose_for_gpu : schedule_transpose_for_cpu)(
         choice, nests, crossed, target);
   } else if (const term row = target.device.gpu_schedules ? shared_row_axis(work, nests) : term()) {
-    schedule_shared_rows(choice, row, target);
+    schedule_shared_rows(choice, nests, row, target);
   } else if (target.device.gpu_schedules) {
     schedule_map_for_gpu(choice, nests, grid, target);
   } else {

@@ -36,34 +36,49 @@ inline void unroll_window_rows(schedule_choice& choice, const nest_analysis& nes
   }
 }
 
-/// Returns the axis of short rows that `work` reduces and then stores, if a few threads should
-/// share each row. A thread that stored a whole one would write half a sector at a time.
+inline bool has_vector_rows(const nest_analysis& nests, term row) {
+  return extent_of(row) % tuning::gpu_vector == 0 && nests.aligned(row, tuning::gpu_vector);
+}
+
+/// Returns the axis of the short rows that `work` reduces, if a few threads should share each. A
+/// thread that stored a whole one would write half a sector at a time, and one that read a whole
+/// run would take a single element from each cache line.
 inline term shared_row_axis(const phase& work, const nest_analysis& nests) {
-  if (work.stores[0].axes.count() != 1 || !nests.scans.empty() || nests.atomic ||
-      nests.heaviest().points() < tuning::large_work)
+  const nest& heaviest = nests.heaviest();
+  const terms& own = work.stores[0].axes;
+  if (own.count() > 1 || (own.empty() && !heaviest.reduce) || !nests.scans.empty() ||
+      nests.atomic || heaviest.points() < tuning::large_work)
     return {};
-  const term row = work.stores[0].axes[0];
+  const term row = own.empty() ? heaviest.axes.back() : own[0];
   const bool has_free_order = std::ranges::all_of(nests.nests, [&](const nest& each) {
     return !each.reduce || (axes_of(each.reduce) == terms{row} && !each.reduce->how.is_shared &&
                             each.reduce->how.keep == 0);
   });
-  return has_free_order && extent_of(row) > 2 * tuning::gpu_vector &&
-                 extent_of(row) % tuning::gpu_vector == 0 && nests.aligned(row, tuning::gpu_vector)
-             ? row
-             : term();
+  const bool gains = own.empty() ? nests.reads_runs(row) : has_vector_rows(nests, row);
+  return has_free_order && gains && extent_of(row) > 2 * tuning::gpu_vector ? row : term();
 }
 
-inline void schedule_shared_rows(schedule_choice& choice, term row, const schedule_target& target) {
+inline void schedule_shared_rows(schedule_choice& choice, const nest_analysis& nests, term row,
+                                 const schedule_target& target) {
   choice.group_size =
       std::min(static_cast<int>(small_extent) / tuning::gpu_vector, default_group_size(target));
-  choice.of_inner(row) = {.axis = row,
-                          .threads = choice.group_size,
-                          .vector = tuning::gpu_vector,
-                          .literal_extent = true,
-                          .single_tile = true,
-                          .aligned = true};
+  axis_schedule& plan = choice.of_inner(row) = {
+      .axis = row, .threads = choice.group_size, .literal_extent = true, .single_tile = true};
+  if (has_vector_rows(nests, row)) vectorise_for_gpu(plan);
+  plan.unroll = static_cast<int>(plan.tiles());
   map_spare_threads(choice, default_group_size(target));
-  if (!choice.grid.empty()) choice.grid.back().unroll = 2;
+  if (!choice.grid.empty() && plan.unroll == 1) choice.grid.back().unroll = 2;
+}
+
+/// A cooperative group takes its tiles in turn, and waits for the loads of each. So a thread with
+/// no other loads in flight takes several rows.
+inline void unroll_rows(schedule_choice& choice, const schedule_target& target) {
+  const int unroll =
+      loads_per_thread(choice.groups() * choice.group_size, tuning::row_vector_loads, target);
+  axis_schedule& rows = choice.grid[0];
+  const auto is_plain = [](const axis_schedule& plan) { return plan.unroll == 1; };
+  if (rows.vector == 1 && rows.tiles() >= unroll && std::ranges::all_of(choice.grid, is_plain))
+    rows.unroll = unroll;
 }
 
 inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& nests,
@@ -99,6 +114,7 @@ inline void schedule_map_for_gpu(schedule_choice& choice, const nest_analysis& n
   choice.group_size = fast.threads;
   map_spare_threads(choice, group);
   if (large && !target.short_of_arguments) unroll_window_rows(choice, nests, fast, target);
+  if (large && target.cooperative && choice.inner.empty()) unroll_rows(choice, target);
 }
 
 /// `period` is the length of the rows that were joined into the last axis, if they are narrow.

@@ -166,6 +166,23 @@ class nest_analysis {
            });
   }
 
+  /// Whether `along` goes through runs that start at loaded offsets, as in a ragged array, and
+  /// through no column.
+  [[nodiscard]] bool reads_runs(term along) const {
+    bool found = false;
+    for (const access& each : accesses) {
+      const std::int64_t stride =
+          each.axes.contains(along) ? stride_along(each.position, along) : 0;
+      if (stride <= 1) continue;
+      if (stride != unknown_stride) return false;
+      const terms offsets = loads_under({each.position});
+      found |= !offsets.empty() && std::ranges::none_of(offsets, [&](term offset) {
+        return (offset->levels & along->levels) != 0;
+      });
+    }
+    return found;
+  }
+
   /// Whether every store has a stride of at most 1 along `along`.
   [[nodiscard]] bool stores_follow(term along) const {
     return std::ranges::all_of(accesses, [&](const access& each) {

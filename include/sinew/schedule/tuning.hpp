@@ -50,6 +50,8 @@ inline constexpr int transpose_side = 64;
 inline constexpr std::int64_t waves = 8;
 /// With this many elements for each thread, starting and merging a part is negligible.
 inline constexpr std::int64_t long_part = 128;
+/// With this many, a phase of a cooperative loop is bound by memory and not by its barrier.
+inline constexpr std::int64_t streamed_elements = 64;
 
 /// A thread takes at most this many rows of overlapping windows, with this many taps in total. More
 /// would spill registers.
@@ -86,6 +88,8 @@ inline constexpr int max_staged_bytes = 24 << 10;
 /// to pay for storing its state.
 inline constexpr int tile_waves = 32;
 inline constexpr std::int64_t min_part_iterations = 256;
+/// The same where compute units would otherwise be idle.
+inline constexpr std::int64_t min_scarce_iterations = 16;
 inline constexpr std::int64_t max_state_bytes = 32 << 20;
 /// Each part of a top-k starts with an empty list, which nearly every element enters, so it gets
 /// few parts.
