@@ -147,7 +147,8 @@ class reduce_scheduler {
   /// The reduction axis is contiguous in memory, so adjacent threads read adjacent elements of a
   /// row.
   void rows_on_gpu(term fast) {
-    // A group that waits for its predecessors is idle, so more and smaller ones share a unit.
+    // A group that waits for its predecessors is idle, so more and smaller ones share a unit, and
+    // each has more to load between its waits.
     const int slimming = waits_for_other_groups(fast) ? 2 : 1;
     const int group = std::max(default_group_size(target_) / slimming, 1);
     axis_schedule row{.axis = fast};
@@ -157,8 +158,8 @@ class reduce_scheduler {
     const bool nested = long_axes_[0] != fast;
     const std::int64_t rows =
         nested ? points_of(grid_) * extent_of(long_axes_[0]) : points_of(grid_);
-    const int max_loads =
-        slimming * (row.vector > 1 ? tuning::row_vector_loads : tuning::row_scalar_loads);
+    const int max_loads = slimming * slimming *
+                          (row.vector > 1 ? tuning::row_vector_loads : tuning::row_scalar_loads);
     const int loads = loads_per_thread(rows * vectors, max_loads, target_);
     row.threads = rows == 1 ? group
                             : std::clamp(power_of_two_above(divide_up(vectors, loads)),

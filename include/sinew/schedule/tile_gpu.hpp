@@ -290,7 +290,7 @@ class gpu_tiler {
   void choose_parts() {
     const term along = splittable();
     if (!along) return;
-    const axis_schedule& plan = choice_.of_inner(along);
+    axis_schedule& plan = choice_.of_inner(along);
     const bool is_innermost = along == reduction_axis_;
     const std::int64_t wanted = std::int64_t{target_.device.compute_units} *
                                 (shape_.is_top_k ? tuning::top_k_waves : tuning::tile_waves);
@@ -300,8 +300,9 @@ class gpu_tiler {
     // Shorter parts are better than idle units.
     const bool scarce = choice_.groups() * plan.tiles() <
                         target_.device.compute_units * tuning::min_part_iterations;
-    const std::int64_t min_iterations =
-        std::max(tuning::min_part_iterations / (scarce ? 4 : 1), plan.staged_iterations);
+    const std::int64_t least = scarce ? tuning::min_scarce_iterations : tuning::min_part_iterations;
+    if (scarce && is_innermost) plan.staged_iterations = std::min(plan.staged_iterations, least);
+    const std::int64_t min_iterations = std::max(least, plan.staged_iterations);
     const std::int64_t limit = is_innermost ? plan.tiles() / min_iterations : plan.tiles();
     choice_.parts = std::max<std::int64_t>(
         std::min({wanted / choice_.groups(), limit, tuning::max_state_bytes / state_bytes}), 1);
