@@ -54,6 +54,12 @@ TEST_CASE("the builder converts, broadcasts and refuses") {
   CHECK_THROWS_AS(times(bytes, bytes), sinew::shape_error);
 }
 
+TEST_CASE("a write's mode is printed by its name") {
+  CHECK(attribute_printer::text_of(write_mode::minimum) == "minimum");
+  CHECK(attribute_printer::text_of(write_mode::exchange) == "exchange");
+  CHECK(attribute_printer::text_of(write_mode::add_in_order) == "add_in_order");
+}
+
 TEST_CASE("a graph has no limit on rank") {
   graph_writer made;
   dims shape = dims::filled(70, 1);

@@ -31,7 +31,8 @@ struct attribute_printer {
     return name_among({"none", "constant", "clamp", "wrap"}, static_cast<int>(border));
   }
   static std::string text_of(write_mode mode) {
-    return name_among({"assign", "add", "maximum", "minimum", "assign_in_order", "add_in_order"},
+    return name_among({"assign", "add", "maximum", "minimum", "exchange", "add_alone",
+                       "assign_in_order", "add_in_order"},
                       static_cast<int>(mode));
   }
   static std::string text_of(distribution kind) {

@@ -24,7 +24,7 @@ inline terms long_axes(const nest& loops, const terms& grid, const schedule_choi
 }
 
 /// Unrolls the innermost axes of each nest while they are short. Reductions over them then run
-/// in plain order, so they give the same bits wherever they are computed.
+/// in plain order, so they give the same bits wherever a statement computes them.
 inline void unroll_short_axes(schedule_choice& choice, const nest_analysis& nests,
                               const terms& grid) {
   terms refused;
