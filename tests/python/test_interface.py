@@ -94,7 +94,8 @@ def test_a_missing_driver_is_named(tmp_path):
         except RuntimeError as failure:
             print(failure)
     """
-    assert "pocl-opencl-icd" in run_program(program, OCL_ICD_VENDORS=str(tmp_path))
+    printed = run_program(program, OCL_ICD_VENDORS=str(tmp_path), OCL_ICD_FILENAMES="")
+    assert "pocl-opencl-icd" in printed
 
 
 def test_a_missing_library_is_named(tmp_path):
