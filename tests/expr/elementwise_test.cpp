@@ -111,9 +111,11 @@ TEST_CASE("integer arithmetic is defined for every input", "[oclgrind]") {
     expect(a + INT32_MAX, ints(INT32_MIN + 6, INT32_MAX - 7, -1));
     expect(a - 1 < a, repeated<bool>({true, true, false}));
     expect(abs(a), ints(7, 7, INT32_MIN));
+    expect(where(a < 0, abs(a) >> 31, 1), ints(1, 0, -1));
     expect(a << 33, ints(14, -14, 0));
     expect(a >> -1, ints(0, -1, -1));
     expect(pow(vector<int>(ints(-3, 11, 46340)), 2), ints(9, 121, 2147395600));
+    expect(pow(a - a + 3, a), ints(2187, 0, 0));
     expect(pow(b, -3), ints(0, 0, -1));
     expect(cast<unsigned>(a) / cast<unsigned>(b), repeated<unsigned>({0, 2147483644, 0}));
   });

@@ -10,7 +10,7 @@
 // In a spelling, $0 to $2 are the operands, $T is their type at the statement's vector width and
 // $U is the unsigned type of that size. An empty spelling repeats the one before it. A spelling
 // that calls a helper is written `spelling(pattern, the helper's source)`. Signed arithmetic goes
-// through $U, where overflow wraps.
+// through $U, where overflow wraps, and avoids `abs`, which PoCL assumes never to overflow.
 // clang-format off
 #define SINEW_OPERATORS(X)                                                                        \
   X(add,           +,  arithmetic, "$0 + $1", "as_$T(as_$U($0) + as_$U($1))", "$0 + $1")          \
@@ -35,7 +35,7 @@
 
 // Operations that users call by the row's name.
 #define SINEW_FUNCTIONS(X)                                                                        \
-  X(abs,       1, arithmetic, "fabs($0)", "as_$T(abs($0))", "$0")                                 \
+  X(abs,       1, arithmetic, "fabs($0)", "$0 < ($T)(0) ? as_$T(-as_$U($0)) : $0", "$0")          \
   X(square,    1, arithmetic, "$0 * $0", "as_$T(as_$U($0) * as_$U($0))", "$0 * $0")               \
   X(pow,       2, power,      "pow($0, $1)", spelling("power_$T($0, $1)", helper::power), "")     \
   X(minimum,   2, common,     "$0 < $1 || $0 != $0 ? $0 : $1", "min($0, $1)", "")                 \
