@@ -1,11 +1,12 @@
 R"CL(// NVIDIA's sqrt and division branch for rare cases, and nothing is scheduled across a branch.
-// This root is correctly rounded too: one Newton step, with tiny inputs scaled out of the way.
+// This root is correctly rounded too, after one Newton step.
 float normal_sqrt(float x) {
   float inverse;
   asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
   const float guess = x * inverse;
   return fma(fma(-guess, guess, x), 0.5f * inverse, guess);
 }
+// Tiny inputs are scaled out of the way.
 float straight_sqrt(float x) {
   const bool tiny = x < 0x1p-100f;
   const float root = normal_sqrt(tiny ? x * 0x1p64f : x);

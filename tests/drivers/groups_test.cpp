@@ -86,9 +86,22 @@ TEST_CASE("a cooperative loop ends although most of its groups cannot run at onc
   constexpr std::int64_t n = 4000 * 2048;
   vector<int> v = iota<int>(n);
   const auto work = [&] { loop(7, [&] { v = shift<0>(v, 1, border::wrap) + count(v < 0); }); };
-  if (!explain(work).starts_with("loop, cooperative")) SKIP("only NVIDIA has cooperative loops");
+  if (!explain(work).starts_with("loop, cooperative")) SKIP("the device is no NVIDIA GPU");
   CHECK_THAT(explain(work), ContainsSubstring("4000 x"));
   work();
   work();
   CHECK(count(v == (iota(n) + n - 14) % n).value() == n);
+}
+
+TEST_CASE("a cooperative loop ends although a CPU has fewer cores than it reports") {
+  if (passes_in_child({"SINEW_SCHEDULE=cpu", "SINEW_MODEST="})) return;
+  driver.answer<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS, 200);
+  constexpr std::int64_t n = 1'000'003;
+  vector<int> v = iota<int>(n);
+  const auto work = [&] { loop(70, [&] { v = shift<0>(v, 1, border::wrap) + count(v < 0); }); };
+  if (!explain(work).starts_with("loop, cooperative")) SKIP("the device is no CPU");
+  CHECK_THAT(explain(work), ContainsSubstring("32 x"));
+  work();
+  work();
+  CHECK(count(v == (iota(n) + n - 140) % n).value() == n);
 }

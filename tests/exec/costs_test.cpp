@@ -34,6 +34,15 @@ TEST_CASE("a matrix-to-array reduction is one launch, with no temporary") {
   }
 }
 
+TEST_CASE("long reductions of different lengths are each split over groups") {
+  constexpr std::int64_t a = 3'000'000, b = 1'000'001;
+  const vector<int> x = iota<int>(a), y = iota<int>(b);
+  const auto e = sum(x % 2) - argmax(y) + max(y);
+  CHECK_THAT(explain(e),
+             ContainsSubstring("kernel 2 (reduce)") && !ContainsSubstring("(reduce), 1 x"));
+  CHECK(e.value() == a / 2);
+}
+
 TEST_CASE("a row softmax is one launch") {
   matrix<float> m(300, 100);
   m[299][7] = std::log(101.0F);

@@ -1,5 +1,7 @@
 // The ways in which a loop runs, and what `explain` says of each.
 #include "exec/cost.hpp"
+#include "sinew/runtime/device.hpp"
+#include "support/device.hpp"
 #include "support/expect.hpp"
 #include "support/process.hpp"
 
@@ -39,10 +41,10 @@ TEST_CASE("a small loop with reductions is resident", "[oclgrind]") {
 TEST_CASE("a large loop that mixes elements is not resident, and says why") {
   vector<int> v = iota<int>(500'000);
   const auto work = [&] { loop(5, [&] { v = flip(v); }); };
-  // Only an NVIDIA GPU can keep such a loop in one launch.
+  // Only an NVIDIA GPU, or a CPU under its own schedules, can keep such a loop in one launch.
   const bool cooperative = explain(work).starts_with("loop, cooperative");
-  CHECK(cooperative == (current_device_info().platform.starts_with("NVIDIA") &&
-                        explain(v + 1).find("int16") == std::string::npos));
+  const detail::device_traits& traits = detail::current_device().traits();
+  CHECK(cooperative == (traits.orders_groups && traits.is_cpu != traits.gpu_schedules));
   CHECK_THAT(explain(work),
              ContainsSubstring(std::string(cooperative ? "not resident" : "loop, replayed") +
                                " because a step mixes elements"));
@@ -50,6 +52,35 @@ TEST_CASE("a large loop that mixes elements is not resident, and says why") {
   CHECK(paid.launches == (cooperative ? 1 : 5));
   CHECK(paid.downloads == 0);
   CHECK(v[4].value() == 499'995);
+}
+
+TEST_CASE("a middling step takes several of a CPU's cores, in one launch") {
+  constexpr int n = 300, steps = 2000;
+  const matrix<int> w = reshape(iota<int>(std::int64_t{n} * n) * 37 % 101, n, n);
+  vector<int> h = iota<int>(n);
+  scalar<std::int64_t> taken;
+  const auto work = [&] {
+    taken = loop(1'000'000, [&](auto t) {
+      h = (matmul(w, h) + t) % 97;
+      return t + 1 < steps;
+    });
+  };
+  const detail::device_traits& traits = detail::current_device().traits();
+  if (traits.is_cpu && !traits.gpu_schedules && traits.orders_groups && traits.compute_units > 1)
+    CHECK_THAT(explain(work),
+               ContainsSubstring("(cooperative)") && !ContainsSubstring("(cooperative), 1 x"));
+  work();
+  std::vector<int> expected = to_vector(iota<int>(n));
+  for (int t = 0; t < steps; ++t) {
+    const std::vector<int> before = expected;
+    for (int at = 0; int& each : expected) {
+      each = t;
+      for (const int x : before) each += at++ * 37 % 101 * x;
+      each %= 97;
+    }
+  }
+  CHECK(taken.value() == steps);
+  CHECK(to_vector(h) == expected);
 }
 
 TEST_CASE("each step of a loop over a large matrix sees every row of the last") {

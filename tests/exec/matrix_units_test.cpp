@@ -112,6 +112,13 @@ TEST_CASE("matrix units take half floats and doubles") {
   CHECK(takes_units(explain(under(precision::tf32, [&] { return dot<2>(expand_dims<1>(x), x); }))));
 }
 
+TEST_CASE("stored factors are copied to the matrix units as they lie") {
+  if (passes_emulated()) return;
+  const auto a = small_numbers<float16>(1, 24, 1000), b = small_numbers<float16>(2, 40, 1000);
+  CHECK(host_array(matmul(a, transpose(b))) == product_of(a, transpose(b)));
+  check_exact<double>(34, 902, 18, true);
+}
+
 TEST_CASE("plain floats are summed in double, unless two uses must agree") {
   if (passes_emulated()) return;
   const matrix<float> a = normal(1, 32, 1024), b = normal(2, 1024, 20);
@@ -153,8 +160,11 @@ TEST_CASE("two products on matrix units share one kernel") {
 TEST_CASE("matrix units take every layout and extent", "[.large]") {
   if (passes_emulated()) return;
   for (const bool transposes : {false, true}) {
-    for (const auto& [m, k, n] :
-         {std::array{512, 192, 256}, {301, 77, 135}, {17, 4000, 40}, {3000, 24, 20}}) {
+    for (const auto& [m, k, n] : {std::array{512, 192, 256},
+                                  {301, 77, 135},
+                                  {17, 4000, 40},
+                                  {296, 1000, 200},
+                                  {3000, 24, 20}}) {
       check_exact<float16>(m, k, n, transposes);
       check_exact<float>(m, k, n, transposes, transposes ? precision::tf32 : precision::tf32x3);
       check_exact<float>(m, k, n, transposes);

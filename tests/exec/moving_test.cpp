@@ -1,4 +1,6 @@
 // Large transposes, concatenations and narrow elements, against index arithmetic on the host.
+#include <sstream>
+
 #include "exec/cost.hpp"
 #include "support/expect.hpp"
 
@@ -14,6 +16,20 @@ bool has_elements(const E& e, const Expected& expected) {
   return std::ranges::all_of(to_vector(e), [&](typename E::value_type each) {
     return each == static_cast<decltype(each)>(expected(at++));
   });
+}
+
+/// Whether kernels have `operation`, and the innermost block around each is a branch.
+bool is_always_in_branch(const std::string& kernels, std::string_view operation) {
+  std::vector<bool> blocks;
+  int in_branches = 0, elsewhere = 0;
+  std::istringstream lines(kernels);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find(operation) != std::string::npos && line.find(" v") != std::string::npos)
+      ++(blocks.back() ? in_branches : elsewhere);
+    if (line.ends_with('{')) blocks.push_back(line.find("if (") != std::string::npos);
+    if (line.ends_with("  }")) blocks.pop_back();
+  }
+  return in_branches > 0 && elsewhere == 0;
 }
 
 template <class T>
@@ -64,6 +80,28 @@ TEST_CASE("a long concatenation takes a kernel for each length of its parts") {
   }));
   CHECK(has_elements(sum<1>(concatenate(stacked, stacked * 2)),
                      [](std::int64_t i) { return i < n ? 3 * i : 6 * (i - n); }));
+}
+
+TEST_CASE("along a joined axis, each element evaluates only its own part", "[oclgrind]") {
+  constexpr std::int64_t rows = 3, a = 2003, b = 1501;
+  const matrix<int> x = reshape(iota<int>(rows * a) % 7, rows, a);
+  const matrix<int> y = reshape(iota<int>(rows * b) % 11, rows, b);
+  const auto joined = concatenate<1>(x ^ 64, y * -2, x + 1);
+  const auto element = [](std::int64_t i, std::int64_t j) {
+    return j < a       ? (i * a + j) % 7 + 64
+           : j < a + b ? (i * b + j - a) % 11 * -2
+                       : (i * a + j - a - b) % 7 + 1;
+  };
+  constexpr std::int64_t n = 2 * a + b;
+  std::vector<std::int64_t> running;
+  for (std::int64_t at = 0; at < rows * n; ++at)
+    running.push_back(element(at / n, at % n) + (at % n == 0 ? 0 : running.back()));
+  const auto up_to = [&](std::int64_t at) { return running[static_cast<std::size_t>(at)]; };
+  CHECK(is_always_in_branch(explain(sum<1>(joined)), " ^ "));
+  CHECK(has_elements(sum<1>(joined), [&](std::int64_t i) { return up_to(i * n + n - 1); }));
+  CHECK(is_always_in_branch(explain(cumsum<1>(joined)), " ^ "));
+  CHECK(has_elements(cumsum<1>(joined), up_to));
+  CHECK(has_elements(argmin<1>(joined), [](std::int64_t i) { return a + 10 - i * b % 11; }));
 }
 
 TEST_CASE("long vectors of narrow elements") {

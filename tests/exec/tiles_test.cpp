@@ -5,6 +5,7 @@
 #include <sinew/sinew.hpp>
 
 #include "exec/cost.hpp"
+#include "exec/points.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
 
@@ -13,49 +14,11 @@ using namespace sinew::test;
 
 namespace {
 
-/// Random numbers on the device, and the same on the host.
-struct points {
-  matrix<float> on_device;
-  std::vector<float> host = to_vector(on_device);
-  std::int64_t width = on_device.cols();
-
-  points(int seed, std::int64_t rows, std::int64_t cols, float origin = 0)
-      : on_device(reshape(vector<float>(origin + uniform<float>(seed, rows * cols)), rows, cols)) {}
-
-  double operator()(std::int64_t row, std::int64_t col) const {
-    return host[static_cast<std::size_t>(row * width + col)];
-  }
-};
-
-template <class Term>
-double total_of(std::int64_t n, const Term& term) {
-  double total = 0;
-  for (std::int64_t i = 0; i < n; ++i) total += term(i);
-  return total;
-}
-
-double squared_gap(const points& a, std::int64_t i, const points& b, std::int64_t j) {
-  const std::int64_t features = a.width;
-  const float* x = a.host.data() + i * features;
-  const float* y = b.host.data() + j * features;
-  double total = 0;
-  for (std::int64_t d = 0; d < features; ++d)
-    total += (double{x[d]} - y[d]) * (double{x[d]} - y[d]);
-  return total;
-}
-
 /// `e` runs tiled, and its element at each row-major position is what `expected` gives.
 template <class E, class Expected>
 void check_tiled(const E& e, const Expected& expected, double tolerance = 1e-5) {
   CHECK_THAT(explain(e), ContainsSubstring("(tile)") || ContainsSubstring("(matrix_tile)"));
-  const std::vector<float> found = to_vector(e);
-  double worst = 0;
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const double wanted = expected(static_cast<std::int64_t>(i));
-    const double error = std::abs(found[i] - wanted) / std::abs(wanted);
-    if (!(error <= worst)) worst = std::isnan(worst) ? worst : error;
-  }
-  CHECK(worst < tolerance);
+  CHECK(worst_error(e, expected) < tolerance);
 }
 
 void check_regression(std::int64_t m, std::int64_t n, std::int64_t features, std::int64_t outputs) {

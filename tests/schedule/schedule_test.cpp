@@ -122,7 +122,8 @@ void check_seed(std::uint64_t seed, bool prints, coverage& reached) {
   INFO(text);
   if (prints) fmt::print(stderr, "{}", text);
 
-  const list<kernel_ir> kernels = scheduled_kernels(context, task.work, task.grid(), choice);
+  const list<kernel_ir> kernels =
+      scheduled_kernels(context, task.work, task.grid(), choice, target_of(context));
   device_arrays arrays(context, task);
   print_cache print;
   for (const kernel_ir& kernel : kernels)

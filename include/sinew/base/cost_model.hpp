@@ -28,11 +28,34 @@ constexpr bool cores_may_own_columns(const device_traits& traits) {
   return !traits.gpu_schedules && traits.faults.max_iterations == 0;
 }
 
+/// Whether a chained product can run as a loop over blocks, whose length nothing bounds.
+constexpr bool chains_in_blocks(const device_traits& traits) {
+  return traits.faults.max_iterations == 0;
+}
+
 struct cost_model {
   device_traits traits;
 
   /// The time that a launch adds to a queue of kernels that depend on each other.
   [[nodiscard]] double launch_nanoseconds() const { return traits.is_cpu ? 10'000 : 4'700; }
+
+  /// The time that the groups of a cooperative loop wait for each other after a phase.
+  [[nodiscard]] double team_wait_nanoseconds() const { return traits.is_cpu ? 500 : 3'000; }
+
+  /// The share of a step's work that its launches must pass, for a cooperative loop to gain. A
+  /// GPU's phases lose their tiles and most of their groups there, and a CPU's only their balance.
+  [[nodiscard]] double team_overhead() const { return traits.is_cpu ? 0.1 : 1; }
+
+  /// Whether a CPU's cores should share a step with `phases` and nanoseconds of `work`, which takes
+  /// a resident loop `resident`. They must win by a margin, since they also exchange their results.
+  [[nodiscard]] bool cores_beat_one(double work, int phases, double resident) const {
+    constexpr double margin = 1.5;
+    return traits.is_cpu && !traits.gpu_schedules &&
+           margin * (work / traits.compute_units + team_wait_nanoseconds() * phases) < resident;
+  }
+
+  /// How many times as fast short rows are in a resident loop, where a CPU transposes them.
+  [[nodiscard]] double transposed_gain() const { return traits.gpu_schedules ? 1 : 3; }
 
   /// The operations that the device makes in the time in which it moves one byte.
   [[nodiscard]] double operations_per_byte() const { return traits.is_cpu ? 3 : 12; }

@@ -108,7 +108,7 @@ class estimator {
   }
 
   /// The outputs of a tile that share one evaluation of an operand which takes `work`.
-  /// `chains` says that matrix units take the tile, as `chains_on_matrix_units` finds.
+  /// `chains` says that the tile is a chained product, as `chaining_of` finds.
   [[nodiscard]] double reuse_in_tile(const work_estimate& work, bool chains) const {
     if (work.longest_reduction == 0) return model_.staged_reuse();
     if (chains) return max_chained_columns;

@@ -183,6 +183,12 @@ inline term inside(term index, amount extent) {
                               .width = index->width});
 }
 
+/// Whether `value` is one of two formulas, according to an index. A border has only one formula.
+inline bool is_choice_by_position(term value) {
+  return value->kind == term_kind::apply && value->op == operation::select &&
+         value->operands[0]->kind == term_kind::inside && value->operands[2]->levels != 0;
+}
+
 inline term load(int array, element_type type, term position) {
   return position->pool->intern({.kind = term_kind::load,
                                  .type = type,

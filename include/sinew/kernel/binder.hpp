@@ -82,7 +82,7 @@ struct lowering_state {
   term version{};
   terms counters{};  ///< the counters of the enclosing `repeat`s
   terms counter_values{};
-  key_map<terms> results{};  ///< the final states of the reductions lowered so far
+  key_map<terms> results{};  ///< the reductions' states and the choices lowered so far
   terms assumed{};           ///< border tests that are known to hold in the current branch
   terms limits{};            ///< the phase uses no load for which one of these fails
 
@@ -119,6 +119,16 @@ inline lookup_key result_key(const lowering_state& state, term reduce, const unr
     if ((reduce->levels >> level & 1U) != 0) key.push_back(where.at(level).index->id);
   }
   return key;
+}
+
+/// Returns the lanes that the axes around `formula` give it.
+inline int lanes_at(term formula, const unrolled_copy& where) {
+  int lanes = 1;
+  for (const binding& outer : where.bindings) {
+    if ((formula->levels & outer.axis->levels) != 0)
+      lanes = std::max(lanes, where.at(outer.axis->value).vector);
+  }
+  return lanes;
 }
 
 /// Splits a vector position into its first lane and the stride between lanes. The stride is 0 if it
@@ -164,6 +174,10 @@ class binder {
   term replace(term formula) {
     for (const staged_term& each : where_.staged) {
       if (each.source == formula) return read_staged(each);
+    }
+    if (is_choice_by_position(formula)) {
+      const terms* lowered = state_.results.find(result_key(state_, formula, where_));
+      if (lowered != nullptr && !lowered->empty()) return (*lowered)[0];
     }
     switch (formula->kind) {
       case term_kind::axis:

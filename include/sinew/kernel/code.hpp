@@ -129,6 +129,13 @@ class code_builder {
     return current(variables);
   }
 
+  void only_if(term condition, const callback<void()>& body) {
+    branch(condition, {}, {}, [&](const terms&) {
+      body();
+      return terms();
+    });
+  }
+
   /// Records each later load of `array` at the place where it is emitted. A barrier may separate
   /// that place from `note_access`, as when the load's position depends on a reduction.
   void watch(int array) { watched_.include(array); }

@@ -19,6 +19,12 @@ namespace helper {
 inline constexpr const char* all_groups =
 #include "sinew/all_groups.cl"
     ;
+inline constexpr const char* async_copies =
+#include "sinew/async_copies.cl"
+    ;
+inline constexpr const char* claimed_shares =
+#include "sinew/claimed_shares.cl"
+    ;
 inline constexpr const char* fetch_ahead =
 #include "sinew/fetch_ahead.cl"
     ;
@@ -73,6 +79,9 @@ inline constexpr const char* straight_bfloat16 =
 inline constexpr const char* straight_math =
 #include "sinew/straight_math.cl"
     ;
+inline constexpr const char* straight_tf32 =
+#include "sinew/straight_tf32.cl"
+    ;
 inline constexpr const char* subgroup =
 #include "sinew/subgroup.cl"
     ;
@@ -120,6 +129,10 @@ enum class intrinsic : std::uint8_t {
   arrives_last,      ///< (counters, position, groups, local scratch): whether this group is last
   join_groups,       ///< (state, position, local scratch): this group's rank and the group count
   await_all_groups,  ///< (state, position, rank, group count): a barrier across the joined groups
+  claim_share,       ///< (state, position, core, share): whether this core is to run the share
+  finish_share,      ///< (state, position, share)
+  await_shares,      ///< (state, position, core): waits for all, and says whether to go on
+  leave_shares,      ///< (state, position)
   take_ticket,       ///< (counter, local scratch): the number of groups that took one before
   post,              ///< (mailboxes, position, value): gives the value to other groups
   await,             ///< (mailboxes, position): the value that another group posts there
@@ -128,6 +141,11 @@ enum class intrinsic : std::uint8_t {
   mma_tf32,
   mma_f32,
   mma_f64,
+  start_copy,    ///< (local array, position, array, position, is wanted); matrix_copies.hpp
+  close_copies,  ///< (0): ends a batch of those
+  await_copies,  ///< (count): waits for all but that many batches
+  read_squares,  ///< (local array, position, version): a warp's fragments
+  read_transposed,
   float_extreme,  ///< ("min" or "max", address space, address, float): an atomic update
   add_in_halves,  ///< (address space, address, long): an atomic addition without 64-bit atomics
 };
@@ -137,7 +155,7 @@ struct intrinsic_row {
   /// Set for an instruction of NVIDIA's warps: the helper that defines it in PTX. Other devices get
   /// `helper::subgroup`, and lowering uses local memory where a device has no subgroups either.
   const char* ptx_helper = nullptr;
-  bool is_barrier = false;  ///< the call contains a barrier for the whole group
+  bool is_barrier = false;  ///< the call waits for other threads, and then sees their stores
 };
 
 inline constexpr std::array intrinsic_table{
@@ -159,6 +177,10 @@ inline constexpr std::array intrinsic_table{
     intrinsic_row{{"arrives_last($0 + $1, $2, $3)", helper::last_group}, nullptr, true},
     intrinsic_row{{"join_groups($0 + $1, $2)", helper::all_groups}, nullptr, true},
     intrinsic_row{{"await_all_groups($0 + $1, $2, $3)", helper::all_groups}, nullptr, true},
+    intrinsic_row{{"claim_share($0 + $1, $2, $3)", helper::claimed_shares}},
+    intrinsic_row{{"finish_share($0 + $1, $2)", helper::claimed_shares}},
+    intrinsic_row{{"await_shares($0 + $1, $2)", helper::claimed_shares}, nullptr, true},
+    intrinsic_row{{"leave_shares($0 + $1)", helper::claimed_shares}},
     intrinsic_row{{"take_ticket($0, $1)", helper::ticket}, nullptr, true},
     intrinsic_row{{"post_$T($0 + $1, $2)", helper::mailbox}},
     intrinsic_row{{"await_$T($0 + $1)", helper::mailbox}},
@@ -167,6 +189,11 @@ inline constexpr std::array intrinsic_table{
     intrinsic_row{{"mma_tf32($0, as_uint4($1), as_uint4($2), as_uint4($3))", helper::matrix_units}},
     intrinsic_row{{"mma_f32($0, $1, $2, $3)", helper::matrix_units}},
     intrinsic_row{{"mma_f64($0, $1, $2, $3)", helper::matrix_units}},
+    intrinsic_row{{"start_copy($0 + $1, $2 + $3, $4)", helper::async_copies}},
+    intrinsic_row{{"close_copies()", helper::async_copies}},
+    intrinsic_row{{"await_copies_$0()", helper::async_copies}},
+    intrinsic_row{{"as_$T(read_squares($0 + $1))", helper::async_copies}},
+    intrinsic_row{{"as_$T(read_transposed($0 + $1))", helper::async_copies}},
     intrinsic_row{{"$0_$1_$T($2, $3)", helper::float_extremes}},
     intrinsic_row{{"add_in_$0_halves((volatile $0 uint*)($1), $2)", helper::wide_add}},
 };
@@ -180,15 +207,17 @@ constexpr const intrinsic_row& row_of(intrinsic which) {
 /// operation's own row.
 struct operation_variant {
   /// A PTX instruction takes scalars, so a vector is computed lane by lane.
-  enum class target : std::uint8_t { ptx, cpu, cpu_with_double };
+  enum class target : std::uint8_t { ptx, ptx_90, cpu, cpu_with_double };
   operation op;
   target on;
   spelling call;
   const char* builds_on = nullptr;  ///< another helper, which the call's own uses
 
+  [[nodiscard]] constexpr bool is_ptx() const { return on == target::ptx || on == target::ptx_90; }
+
   [[nodiscard]] constexpr bool suits(const device_traits& traits) const {
-    return on == target::ptx ? traits.ptx_level > 0
-                             : traits.is_cpu && (on == target::cpu || traits.has_double);
+    return is_ptx() ? traits.ptx_level >= (on == target::ptx ? 1 : 90)
+                    : traits.is_cpu && (on == target::cpu || traits.has_double);
   }
 };
 
@@ -197,7 +226,7 @@ struct operation_variant {
     operation::name, operation_variant::target::cpu, {"inline_$T_" #name "($0)", helper::source}, \
         __VA_ARGS__                                                                               \
   }
-inline constexpr std::array<operation_variant, 15> operation_variants{{
+inline constexpr std::array<operation_variant, 16> operation_variants{{
     {operation::reciprocal,
      operation_variant::target::ptx,
      {"straight_reciprocal($0)", helper::straight_math}},
@@ -208,6 +237,9 @@ inline constexpr std::array<operation_variant, 15> operation_variants{{
     {operation::normal_sqrt,
      operation_variant::target::ptx,
      {"normal_sqrt($0)", helper::straight_math}},
+    {operation::round_to_tf32,
+     operation_variant::target::ptx_90,
+     {"straight_tf32($0)", helper::straight_tf32}},
     SINEW_ON_CPU(exp, inline_exp),
     SINEW_ON_CPU(exp2, inline_exp),
     SINEW_ON_CPU(tanh, inline_sigmoids, helper::inline_exp),

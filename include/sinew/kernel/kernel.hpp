@@ -66,6 +66,7 @@ struct matrix_schedule {
   term column{};  ///< the same for the right factor, with 4
   int run = 0;    ///< the adjacent columns of a thread
   int buffers = 1;
+  bool copies = false;  ///< both factors are plain loads, and are copied asynchronously
 };
 
 /// How an axis is split: group x serial x unrolled x thread x vector, the last varying fastest.

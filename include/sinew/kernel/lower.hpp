@@ -1,7 +1,10 @@
 // Lowering turns a scheduled kernel into instructions.
 #pragma once
 
+#include <optional>
+
 #include "sinew/kernel/lower_phase.hpp"
+#include "sinew/kernel/lower_team.hpp"
 
 namespace sinew::detail {
 
@@ -64,11 +67,11 @@ class kernel_lowering {
     visit(visit, kernel_.steps, true);
     const list<int> loaded = buffers_loaded(state_.arrays, formulas);
     contested.append(loaded);
-    state_.is_idempotent = !state_.traits.gpu_schedules && scans_under(formulas).empty() &&
-                           std::ranges::none_of(loaded, [&](int array) {
-                             return state_.written.contains(array) &&
-                                    state_.arrays[array].space == memory_space::global;
-                           });
+    state_.is_idempotent =
+        !state_.traits.gpu_schedules && scans_under(formulas).empty() &&
+        std::ranges::none_of(loaded, [&](int array) {
+          return stored.contains(array) && state_.arrays[array].space == memory_space::global;
+        });
     int grid_threads = 1;
     for (const axis_schedule& each : kernel_.grid) grid_threads *= each.threads;
     for (const int array : stored) {
@@ -152,20 +155,24 @@ class kernel_lowering {
                .operands = {uniform(step.condition, copies)}});
           break;
         case step_kind::branch:
-          only_if(uniform(step.condition, copies),
-                  [&] { lower_steps(step.body, copies, in_repeat); });
+          state_.code.only_if(uniform(step.condition, copies),
+                              [&] { lower_steps(step.body, copies, in_repeat); });
           break;
         case step_kind::repeat:
           repeat(step, copies);
           break;
         case step_kind::last_group:
-          only_if(arrives_last(step), [&] { lower_steps(step.body, copies, in_repeat); });
+          state_.code.only_if(arrives_last(step),
+                              [&] { lower_steps(step.body, copies, in_repeat); });
           break;
         case step_kind::join_groups:
-          join_groups(step, copies);
+          team_.emplace(state_, step, group_id_, kernel_.groups());
+          lower_steps(step.body, copies, false);
+          team_->leave();
           break;
         case step_kind::sub_kernel:
-          run_sub_kernel(step);
+          team_->run(step.part[0],
+                     [&](term group) { kernel_lowering(step.part[0], state_, group).run(); });
           break;
         case step_kind::swap:
           state_.code.add({.kind = instruction_kind::swap,
@@ -202,63 +209,6 @@ class kernel_lowering {
                 {address(step.array), tile, index_constant(pool, {parts, false}), address(ticket)});
   }
 
-  void join_groups(const kernel_step& step, const unrolled_copies& copies) {
-    term_pool& pool = state_.pool();
-    const int answer = add_array(state_.arrays, element_type::u64, 1, memory_space::local);
-    const term offset = index_constant(pool, step.other);
-    const term both = call(intrinsic::join_groups, element_type::u64,
-                           {address(step.array), offset, address(answer)});
-    state_.code.compute(both);
-    const auto half = [&](intrinsic which, std::int64_t low) {
-      const term made = narrow(call(which, element_type::i32, {both}), low, kernel_.groups() + 1);
-      state_.code.compute(made);
-      return made;
-    };
-    joined_ = {address(step.array), offset, half(intrinsic::high_word, 0),
-               half(intrinsic::low_word, 1)};
-    state_.code.add({.kind = instruction_kind::return_unless,
-                     .operands = {is_less(joined_.rank, joined_.members)}});
-    lower_steps(step.body, copies, false);
-  }
-
-  void run_sub_kernel(const kernel_step& step) {
-    const kernel_ir& part = step.part[0];
-    term_pool& pool = state_.pool();
-    const term rank = joined_.rank, members = joined_.members;
-    const term remaining = members + amount(part.groups() - 1, false) - rank;
-    const term iterations =
-        narrow(apply(operation::divide, {remaining, members}), 0, part.groups());
-    const term everyone = state_.local_id;
-    // A sub-kernel has as many threads as this kernel, or one.
-    const bool alone = part.group_size == 1;
-    only_if(alone ? is_equal(everyone, state_.zero()) : state_.always(), [&] {
-      state_.group_size = part.group_size;
-      if (alone) state_.local_id = state_.zero();
-      state_.code.loop(
-          {state_.zero(), iterations, part.groups(), part.groups()}, {}, {},
-          [&](term iteration, const terms&) {
-            kernel_lowering(
-                part, state_,
-                narrow(rank + narrow(iteration * members, 0, part.groups()), 0, part.groups() + 1))
-                .run();
-            return terms();
-          });
-    });
-    state_.group_size = kernel_.group_size;
-    state_.local_id = state_.thread_id = everyone;
-    // The call is not interned, because equal barriers must not be merged.
-    state_.code.compute(pool.add(call_data(intrinsic::await_all_groups, element_type::boolean,
-                                           {joined_.shared, joined_.offset, rank, members})));
-    state_.code.note_barrier();
-  }
-
-  void only_if(term condition, const callback<void()>& body) {
-    state_.code.branch(condition, {}, {}, [&](const terms&) {
-      body();
-      return terms();
-    });
-  }
-
   [[nodiscard]] term address(int array) const {
     return address_of(state_.pool(), state_.arrays[array].buffer);
   }
@@ -267,12 +217,8 @@ class kernel_lowering {
   lowering_state& state_;
   term group_id_;
   list<int> shared_;
-  /// The results of `join_groups`: the location of the shared state, this group's rank, and the
-  /// number of groups.
   int guards_ = 0;  ///< the leading steps that may end the kernel
-  struct {
-    term shared, offset, rank, members;
-  } joined_{};
+  std::optional<team_lowering> team_;
 };
 
 inline lowered_kernel lower(const kernel_ir& kernel, term_pool& pool, const array_table& arrays,

@@ -40,9 +40,8 @@ class phase_lowering {
         return terms();
       });
     };
-    state_.code.branch(is_demanded(grid), {}, {}, [&](const terms&) {
+    state_.code.only_if(is_demanded(grid), [&] {
       has_private_reductions(grid[0]) ? version_by_interior(work_, grid, everything) : everything();
-      return terms();
     });
     state_.limits.clear();
   }

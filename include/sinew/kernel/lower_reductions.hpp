@@ -5,7 +5,9 @@
 #include "sinew/kernel/interior.hpp"
 #include "sinew/kernel/look_back.hpp"
 #include "sinew/kernel/lower_axis.hpp"
+#include "sinew/kernel/lower_choices.hpp"
 #include "sinew/kernel/lower_matrix.hpp"
+#include "sinew/kernel/lower_matrix_copies.hpp"
 #include "sinew/kernel/scan_tile.hpp"
 
 namespace sinew::detail {
@@ -19,14 +21,14 @@ class reduction_lowering {
       only_position_ = work.stores[0].position;
   }
 
-  /// Emits the parts of `formulas` whose axes `copies` bind: reductions, and loads that a store
-  /// could clobber. `later` lists axes that are about to be rebound.
+  /// Emits the parts of `formulas` whose axes `copies` bind: choices, reductions, and loads that a
+  /// store could clobber. `later` lists axes that are about to be rebound.
   void prepare(const terms& formulas, const unrolled_copies& copies, const terms& later = {}) {
+    const std::uint32_t bound = copies[0].levels() & ~levels_of(later);
+    lower_choices(formulas, bound, copies);
     list<terms> waves;
     term_table<visits> seen;
-    for (const term each : formulas) {
-      find_ready(each, copies[0].levels() & ~levels_of(later), waves, seen);
-    }
+    for (const term each : formulas) find_ready(each, bound, waves, seen);
     for (const terms& wave : waves) {
       for (const unrolled_copy& copy : copies) {
         binder bind(state_, copy);
@@ -48,7 +50,7 @@ class reduction_lowering {
     for (const term each : scans) {
       inputs.append(reducer(each).inputs());
       for (int i = 0; i < copies.count(); ++i)
-        states.add(each, copies[i].owner = i, outer_lanes(each, copies[i]), {each->id, i});
+        states.add(each, copies[i].owner = i, lanes_at(each, copies[i]), {each->id, i});
     }
     const auto tile = [&](const unrolled_copies& inner, const terms& before) {
       return scoped([&] {
@@ -137,14 +139,14 @@ class reduction_lowering {
     return plan.chunk == 0 ? term() : copies[0].at(split_level).index;
   }
 
-  /// Returns the lanes that the axes around `formula` give it.
-  static int outer_lanes(term formula, const unrolled_copy& where) {
-    int lanes = 1;
-    for (const binding& outer : where.bindings) {
-      if ((formula->levels & outer.axis->levels) != 0)
-        lanes = std::max(lanes, where.at(outer.axis->value).vector);
+  void lower_choices(const terms& formulas, std::uint32_t bound, const unrolled_copies& copies) {
+    const choice_lowering choices(state_, [&](term load) { return !is_early_load(load); });
+    for (const term each : choices.find(formulas, bound, copies[0].staged)) {
+      for (const unrolled_copy& copy : copies) {
+        const lookup_key key = result_key(state_, each, copy);
+        if (state_.results[key].empty()) remember(key, {choices.lower(each, copy)});
+      }
     }
-    return lanes;
   }
 
   /// Lowers the terms of `wave` that belong to split scans.
@@ -170,7 +172,7 @@ class reduction_lowering {
       if (each->kind != term_kind::reduce) continue;
       const axis_schedule plan = schedule_of(chosen_, each->operands[0]);
       if (plan.matrix.row) {
-        lower_on_matrix_units(each, part_of(plan, copies), copies);
+        lower_on_matrix_units(each, plan, copies);
       } else if (rescales_on_demand(each, plan)) {
         lower_norm(each, plan, copies);
       } else {
@@ -263,7 +265,8 @@ class reduction_lowering {
     }
   }
 
-  void lower_on_matrix_units(term reduce, term part, const unrolled_copies& copies) {
+  void lower_on_matrix_units(term reduce, const axis_schedule& plan,
+                             const unrolled_copies& copies) {
     if (!state_.results[result_key(state_, reduce, copies[0])].empty()) return;
     const auto nested = [&](term formula, const unrolled_copies& points, term known,
                             const terms& sums, const callback<terms()>& read) {
@@ -273,8 +276,11 @@ class reduction_lowering {
         return read();
       });
     };
+    const term part = part_of(plan, copies);
     remember_sums(reduce, copies,
-                  matrix_lowering(state_, reduce, chosen_, copies, nested).run(part));
+                  plan.matrix.copies
+                      ? copied_product_lowering(state_, reduce, plan, copies).run(part)
+                      : matrix_lowering(state_, reduce, chosen_, copies, nested).run(part));
   }
 
   void remember_sums(term reduce, const unrolled_copies& copies, const terms& sums) {
@@ -310,7 +316,7 @@ class reduction_lowering {
       for (int i = 0; i < copies.count(); ++i) {
         const lookup_key key = result_key(state_, each, copies[i]);
         if (state_.results[key].empty())
-          sums.add(each, i, std::max(width, outer_lanes(each, copies[i])), key);
+          sums.add(each, i, std::max(width, lanes_at(each, copies[i])), key);
       }
     }
     return sums;

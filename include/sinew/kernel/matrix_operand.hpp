@@ -51,6 +51,39 @@ inline term deinterleaved(term first, term second, int row) {
   return pick({first, second}, lanes);
 }
 
+/// Binds `lanes` elements of `axis` from `first`, which is a multiple of that. A run past the end
+/// is clamped to the last one.
+inline binding run_at(const lowering_state& state, const axis_schedule& summed, term axis,
+                      term first, int lanes) {
+  term_pool& pool = state.pool();
+  const term run = lanes == 1 ? first : divide_terms(first, lanes).first;
+  const amount runs(extent_of(axis) / lanes, false);
+  const term index = lesser(run, index_constant(pool, runs + -1)) * lanes;
+  const bool is_whole = axis == summed.axis && extent_of(axis) % summed.unroll == 0;
+  return {.axis = axis,
+          .index = lanes == 1 ? index : index + ramp_of(pool, lanes),
+          .mask = is_whole ? state.always() : is_less(run, index_constant(pool, runs)),
+          .vector = lanes};
+}
+
+/// Returns the parts of a piece, in the form that the units multiply.
+inline terms parts_of_piece(term piece, matrix_format format) {
+  if (format != matrix_format::tf32 && format != matrix_format::tf32x3) return {piece};
+  const auto rounded = [](term x) { return apply(operation::round_to_tf32, {x}); };
+  if (format == matrix_format::tf32) return {rounded(piece)};
+  // What would round to an infinity goes into the low part, which the units truncate. That meets
+  // only the other factor's high part, which has the factor's sign and is 0 only if the factor is.
+  const term limit = constant_like(piece, 0x1.ffcp127);
+  terms high, low;
+  for (int lane = 0; lane < piece->width; ++lane) {
+    const term x = lanes_of(piece, lane, 1);
+    high.push_back(choose(is_less(apply(operation::abs, {x}), limit), rounded(x),
+                          apply(operation::copysign, {constant_like(x, 1), x})));
+    low.push_back(x - high.back());
+  }
+  return {vector_of(high, piece->width), vector_of(low, piece->width)};
+}
+
 class matrix_operand {
  public:
   /// `rows` binds the axis of `how.source` that is not summed, and `summed` schedules the other.
@@ -85,42 +118,14 @@ class matrix_operand {
     return stores;
   }
 
-  /// Binds `lanes` elements of `axis` from `first`, which is a multiple of that. A run past the end
-  /// is clamped to the last one.
-  [[nodiscard]] binding run_at(term axis, term first, int lanes) const {
-    term_pool& pool = state_.pool();
-    const term run = lanes == 1 ? first : divide_terms(first, lanes).first;
-    const amount runs(extent_of(axis) / lanes, false);
-    const term index = lesser(run, index_constant(pool, runs + -1)) * lanes;
-    const bool is_whole = axis == summed_.axis && extent_of(axis) % summed_.unroll == 0;
-    return {.axis = axis,
-            .index = lanes == 1 ? index : index + ramp_of(pool, lanes),
-            .mask = is_whole ? state_.always() : is_less(run, index_constant(pool, runs)),
-            .vector = lanes};
-  }
-
   /// Past the end of the summed axis, both factors are 0.
   static term masked(term value, const binding& inner) {
     return choose(inner.mask, value, constant_like(value, 0));
   }
 
-  /// Returns the parts of a piece, in the form that the units multiply.
-  [[nodiscard]] terms parts_of_piece(term piece) const {
-    const matrix_format format = summed_.matrix.format;
-    if (format != matrix_format::tf32 && format != matrix_format::tf32x3) return {piece};
-    const auto rounded = [](term x) { return apply(operation::round_to_tf32, {x}); };
-    if (format == matrix_format::tf32) return {rounded(piece)};
-    // An infinity goes into the low part. That meets only the other factor's high part, which has
-    // the factor's sign and is 0 only if the factor is.
-    const term limit = constant_like(piece, std::numeric_limits<float>::infinity());
-    const term high = choose(is_less(apply(operation::abs, {piece}), limit), rounded(piece),
-                             apply(operation::copysign, {constant_like(piece, 1), piece}));
-    return {high, rounded(piece - high)};
-  }
-
   [[nodiscard]] list<instruction> stores_of(term piece, term at, term condition) const {
     list<instruction> stores;
-    for (const term part : parts_of_piece(piece))
+    for (const term part : parts_of_piece(piece, summed_.matrix.format))
       stores.push_back(
           {instruction_kind::store, {at, part, condition}, arrays_[stores.count()], length_});
     return stores;
@@ -185,10 +190,11 @@ class matrix_operand {
           amount(done);
       terms pieces;
       for (int r = 0; r < block; ++r) {
-        row = run_at(rows_.axis, origin + corner + amount(r - r % row_lanes), row_lanes);
+        row = run_at(state_, summed_, rows_.axis, origin + corner + amount(r - r % row_lanes),
+                     row_lanes);
         terms elements;
         for (int i = 0; i < length_; i += lanes) {
-          inner = run_at(summed_.axis, first * length_ + amount(i), lanes);
+          inner = run_at(state_, summed_, summed_.axis, first * length_ + amount(i), lanes);
           const term value = binder(state_, where)(how_.source);
           elements.push_back(
               masked(row_lanes > 1 ? lanes_of(value, r % row_lanes, 1) : value, inner));

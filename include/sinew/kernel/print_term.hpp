@@ -29,13 +29,14 @@ class term_printer {
     return fill(form.pattern, type, width, operands);
   }
 
-  std::string expand(intrinsic which, element_type type, const list<std::string>& operands) {
+  std::string expand(intrinsic which, element_type type, const list<std::string>& operands,
+                     int width = 1) {
     const intrinsic_row& row = row_of(which);
     if (row.ptx_helper != nullptr) {
       uses_subgroups_ = traits_.ptx_level == 0;
       helpers_.include(uses_subgroups_ ? helper::subgroup : row.ptx_helper);
     }
-    return expand(row.call, type, 1, operands);
+    return expand(row.call, type, width, operands);
   }
 
   std::string operator()(term value) {
@@ -71,7 +72,8 @@ class term_printer {
       case term_kind::checked:
         return names_(x[0]);
       default:
-        return expand(intrinsic_of(value), value->type, operand_names(value, widest(x)));
+        return expand(intrinsic_of(value), value->type, operand_names(value, widest(x)),
+                      value->width);
     }
   }
 
@@ -232,9 +234,8 @@ class term_printer {
     if (value->op == operation::select) x[0] = selector(value->operands[0], value->type);
     if (const operation_variant* variant = variant_of(value->op, type, traits_)) {
       expand({"", variant->builds_on}, type, value->width, {});
-      return variant->on == operation_variant::target::ptx
-                 ? lane_by_lane(variant->call, value->operands[0], type)
-                 : spell(variant->call, value);
+      return variant->is_ptx() ? lane_by_lane(variant->call, value->operands[0], type)
+                               : spell(variant->call, value);
     }
     const bool is_fmod = value->op == operation::fmod || value->op == operation::modulo;
     if (is_fmod && is_floating(type) && traits_.is_cpu) {

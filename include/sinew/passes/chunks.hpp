@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "sinew/graph/chaining.hpp"
 #include "sinew/passes/patch.hpp"
 #include "sinew/passes/placed.hpp"
 
@@ -52,6 +53,7 @@ class chunker {
   void run() {
     const graph& old = pass_.from;
     const list<int> usual = usually_needed(old);
+    const list<chaining> chained = chaining_in(old, old.live(), context_.model.traits);
     // The loop of a reduction gives all of its components.
     list<list<int>> components(old.nodes.size());
     for (int id = 0; id < old.count(); ++id) {
@@ -65,7 +67,7 @@ class chunker {
       values whole;
       for (const int each : components[id])
         whole.push_back(add_like(nodes_, old[each], {reduce}, {}));
-      const values chunked = in_chunks(reduce, whole);
+      const values chunked = in_chunks(reduce, whole, chained[id]);
       for (int i = 0; i < chunked.count(); ++i) results[components[id][i]] = chunked[i];
       return reduce;
     });
@@ -76,14 +78,14 @@ class chunker {
   static constexpr std::int64_t min_rows = 64;
 
   /// The `components` of `reduce` from a loop over chunks, or none if that does not pay.
-  values in_chunks(value reduce, const values& components) {
+  values in_chunks(value reduce, const values& components, chaining chained) {
     if (reduce.data().bytes() > context_.scratch_bytes) return {};
     for (int axis = 0; axis < reduce.rank(); ++axis) {
       const std::int64_t length = reduce.extent(axis);
       if (length <= min_rows) continue;
       chunked_.clear();
       stored_.clear();
-      const list<cost_note> notes = find_stores({reduce, axis});
+      const list<cost_note> notes = find_stores({reduce, axis}, chained);
       std::int64_t rows = stored_.empty() ? 0 : length;
       for (const value each : stored_) rows = std::min(rows, rows_within_budget(each, length));
       if (rows == 0) continue;
@@ -100,10 +102,9 @@ class chunker {
 
   /// Collects in `chunked_` what is too large to store whole under `root`, and in `stored_` those
   /// of them that a broadcast would recompute at more cost than their chunks have.
-  list<cost_note> find_stores(node_axis root) {
+  list<cost_note> find_stores(node_axis root, chaining chained) {
     list<cost_note> notes;
     const cost_model& model = context_.model;
-    const bool chains = chains_on_matrix_units(nodes_.nodes, root.of.data(), model.traits);
     chunked_.push_back(root);
     for (int next = 0; next < std::min(chunked_.count(), max_chunked); ++next) {
       const node_axis rows = chunked_[next];
@@ -118,6 +119,8 @@ class chunker {
         const work_estimate work = estimates_.work_of(operand.id);
         const double repeats =
             static_cast<double>(rows.of.size()) / static_cast<double>(operand.size());
+        const bool chains = shares_evaluations(chained, repeats) &&
+                            root.of.operand(0).data().operands.contains(rows.of.id);
         const double recomputed =
             (std::ceil(repeats / estimates_.reuse_in_tile(work, chains)) - 1) *
             model.arithmetic_nanoseconds(work.operations);

@@ -27,14 +27,6 @@ class launch_emitter {
   /// False once a kernel of one phase has passed the device's limits.
   [[nodiscard]] bool fits() const { return fits_; }
 
-  /// Whether one group runs `each` in about the time of a launch.
-  [[nodiscard]] bool is_small(const stage& each) const {
-    if (each.kind != stage_kind::phase) return false;
-    const nest heaviest = nest_analysis(each.work, {}).heaviest();
-    return heaviest.points() <= tiny_size &&
-           !(context_.traits.gpu_schedules && resident_scheduler::merges_often(heaviest));
-  }
-
   [[nodiscard]] bool within_limits(const plan_step& step) const {
     const device_traits& traits = context_.traits;
     return step.kernel.parameters.count() * std::int64_t{8} <= traits.max_argument_bytes &&
@@ -82,7 +74,7 @@ class launch_emitter {
     if (small.count() == 1) add_phase(small[0], steps);
     if (small.count() < 2) return;
     if (small.count() <= max_sequence_length) {
-      plan_step all = launch_of(sequence_kernel(context_, small));
+      plan_step all = launch_of(sequence_kernel(context_, small, target_of(context_)));
       if (within_limits(all)) return steps.append({std::move(all)});
     }
     add_small(small.part(0, small.count() / 2), steps);

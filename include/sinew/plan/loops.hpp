@@ -50,7 +50,7 @@ class step_planner {
     list<plan_step> steps;
     stages small;
     for (const stage& each : work) {
-      if (launches_.is_small(each)) {
+      if (is_small(each, context_.traits)) {
         small.push_back(each);
         continue;
       }
@@ -81,6 +81,7 @@ class step_planner {
     bool opaque = false;
     bool inner_loops = false;
     bool long_reductions = false;
+    bool short_rows = false;
   };
 
   static void summarise(const stages& work, loop_summary& summary) {
@@ -93,6 +94,7 @@ class step_planner {
       summary.long_reductions |= std::ranges::any_of(analysis.nests, [](const nest& loops) {
         return loops.reduce && points_of(axes_of(loops.reduce)) > small_extent;
       });
+      summary.short_rows |= std::ranges::any_of(analysis.nests, gains_from_columns);
       summarise(each.body, summary);
     }
   }
@@ -135,9 +137,10 @@ class step_planner {
     return step;
   }
 
-  /// Whether a step's launches would take longer than its work, with a group on each compute unit.
-  [[nodiscard]] bool is_launch_bound(const loop_summary& summary) const {
-    return model_.group_nanoseconds(static_cast<double>(summary.operations)) /
+  /// Whether a step's launches would take longer than a `share` of its work, with a group on each
+  /// compute unit.
+  [[nodiscard]] bool is_launch_bound(const loop_summary& summary, double share = 1) const {
+    return share * model_.group_nanoseconds(static_cast<double>(summary.operations)) /
                context_.traits.compute_units <=
            model_.launch_nanoseconds() * summary.phases;
   }
@@ -166,7 +169,8 @@ class step_planner {
     std::string obstacle = obstacle_of(loop, summary);
     if (obstacle.empty() && add_separated(before, loop, summary, steps)) return;
     const bool may_fuse = obstacle.empty();
-    const double resident = model_.group_nanoseconds(static_cast<double>(summary.operations));
+    const double work = model_.group_nanoseconds(static_cast<double>(summary.operations));
+    const double resident = work / (summary.short_rows ? model_.transposed_gain() : 1);
     // Of a long run of phases, most are small and would share their launches.
     const double launched = model_.launch_nanoseconds() * std::clamp(summary.phases, 1, 4);
     if (obstacle.empty() && resident > launched) {
@@ -177,11 +181,18 @@ class step_planner {
     }
     if (may_fuse && add_time_tiles(before, loop, obstacle.empty() ? resident : INFINITY, steps))
       return;
-    if (obstacle.empty()) obstacle = add_resident(before, loop, launched - resident, steps);
-    if (obstacle.empty()) return;
+    std::optional<plan_step> team;
+    if (obstacle.empty() && model_.cores_beat_one(work, summary.phases, resident)) {
+      team = cooperative_step(
+          loop, summary, fmt::format("a step would take one core about {}", time_text(resident)));
+    }
+    if (obstacle.empty() && !team) {
+      obstacle = add_resident(before, loop, launched - resident, steps);
+      if (obstacle.empty()) return;
+    }
     launches_.add_small(before, steps);
-    if (may_fuse && add_cooperative(loop, summary, obstacle, steps)) return;
-    steps.push_back(replay_step(loop, obstacle));
+    if (may_fuse && !team) team = cooperative_step(loop, summary, obstacle);
+    steps.push_back(team ? std::move(*team) : replay_step(loop, obstacle));
   }
 
   separation separation_of(const separable_loop& separable, const loop_summary& summary) {
@@ -300,23 +311,24 @@ class step_planner {
     return true;
   }
 
-  /// This applies only where groups are known to run concurrently, and launches dominate a step.
-  bool add_cooperative(const stage& loop, const loop_summary& summary, const std::string& obstacle,
-                       list<plan_step>& steps) {
+  /// This applies only where groups can wait for each other, and launches dominate a step.
+  std::optional<plan_step> cooperative_step(const stage& loop, const loop_summary& summary,
+                                            const std::string& obstacle) {
     const device_traits& traits = context_.traits;
-    if (traits.ptx_level == 0 || !traits.orders_groups || !traits.gpu_schedules ||
-        !launches_.guards.empty() || loop.conditional ||
-        summary.phases > launch_emitter::max_sequence_length || !is_launch_bound(summary)) {
-      return false;
-    }
+    const bool can_wait = traits.orders_groups &&
+                          (traits.gpu_schedules ? traits.ptx_level > 0 : traits.is_cpu) &&
+                          traits.faults.max_iterations == 0;
+    if (!can_wait || !launches_.guards.empty() || loop.conditional ||
+        summary.phases > launch_emitter::max_sequence_length ||
+        !is_launch_bound(summary, model_.team_overhead()))
+      return {};
     const std::optional<kernel_ir> found = cooperative_kernel(context_, loop);
-    if (!found) return false;
+    if (!found) return {};
     plan_step step = as_loop(launches_.launch_of(*found), plan_step_kind::cooperative, loop,
                              "cooperative, and not resident because " + obstacle + ": ");
-    if (!launches_.within_limits(step)) return false;
-    constexpr double barrier_nanoseconds = 3000;
+    if (!launches_.within_limits(step)) return {};
     step.cost = cost_of(loop, traits.compute_units * 16.0);
-    step.cost.nanoseconds += barrier_nanoseconds * summary.phases;
+    step.cost.nanoseconds += model_.team_wait_nanoseconds() * summary.phases;
     // If only one group joins, it does all the work. The batch is bounded for that case, which may
     // use up the whole safety margin of the estimate.
     constexpr double margin = 10;
@@ -326,8 +338,7 @@ class step_planner {
                                                single_group_nanoseconds) +
                      1;
     double_buffer(step, loop, loop.carried, parity_rule::in_kernel(loop.limit >= 0));
-    steps.push_back(std::move(step));
-    return true;
+    return step;
   }
 
   plan_step replay_step(const stage& loop, const std::string& obstacle) {

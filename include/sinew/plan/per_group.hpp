@@ -15,7 +15,7 @@ class per_group_builder {
       : context_(context),
         loop_(std::move(loop)),
         room_(context.traits.gpu_schedules ? context.traits.local_memory_bytes * 7 / 8
-                                           : stack_bytes) {}
+                                           : tuning::stack_bytes) {}
 
   /// Whether each element has an array of over `least` numbers, and none too large for a group.
   /// Work on a large array that all elements share is better tiled.
@@ -59,7 +59,6 @@ class per_group_builder {
   }
 
  private:
-  static constexpr std::int64_t stack_bytes = 1 << 19;
   /// What does not fit local memory stays in the cache up to this size.
   static constexpr std::int64_t max_element_bytes = 1 << 17;
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "sinew/kernel/lower_axis.hpp"
+#include "sinew/plan/chained_blocks.hpp"
 #include "sinew/plan/collapse.hpp"
 #include "sinew/plan/own_columns.hpp"
 #include "sinew/plan/private_bins.hpp"
 #include "sinew/plan/row_cache.hpp"
+#include "sinew/plan/set_aside.hpp"
 #include "sinew/plan/split.hpp"
 #include "sinew/plan/split_ranges.hpp"
 #include "sinew/plan/split_scan.hpp"
@@ -21,13 +23,13 @@ namespace sinew::detail {
 /// at 0.
 inline constexpr std::int64_t arrival_counters = 8192;
 /// The groups of a cooperative loop share this many words after the counters.
-inline constexpr std::int64_t barrier_words = 4;
+inline constexpr std::int64_t team_words = std::int64_t{32} * tuning::max_team_cores;
 
 inline constexpr std::string_view matrix_tile_name = "matrix_tile";
 
 inline int arrivals_of(planning& context) {
   if (context.arrivals >= 0) return context.arrivals;
-  context.arrivals = context.add(element_type::u32, {arrival_counters + barrier_words});
+  context.arrivals = context.add(element_type::u32, {arrival_counters + team_words});
   context.arrays[context.arrivals].between_groups = true;
   return context.arrivals;
 }
@@ -53,7 +55,8 @@ inline std::int64_t collapse_grid(terms& grid, phase& work, const device_traits&
 /// Returns the kernel that runs `work` under `choice`. A second kernel follows if the first cannot
 /// merge a split reduction itself.
 inline list<kernel_ir> scheduled_kernels(planning& context, phase work, const terms& grid,
-                                         const schedule_choice& choice) {
+                                         const schedule_choice& choice,
+                                         const schedule_target& target) {
   const bool reduces = std::ranges::any_of(work.roots(), [](term each) { return each->reduces; });
   work.inner = choice.inner;
   // If an extent is a literal, the strides derived from it become literals too.
@@ -76,7 +79,9 @@ inline list<kernel_ir> scheduled_kernels(planning& context, phase work, const te
   // The counters are not 0 between the launches of a cut kernel, when another host thread may use
   // them.
   const bool cut = groups_per_launch(first, context.traits) < first.groups();
-  if (!context.traits.orders_groups || !single_tiles || cut ||
+  // A team of cores waits for less than the barriers around the counter would cost it.
+  const bool in_shares = target.cooperative && !context.traits.gpu_schedules;
+  if (!context.traits.orders_groups || !single_tiles || cut || in_shares ||
       choice.groups() >= arrival_counters) {
     whole.name = "merge";
     whole.steps = {{.work = split.rest}};
@@ -91,6 +96,13 @@ inline list<kernel_ir> scheduled_kernels(planning& context, phase work, const te
 
 inline list<kernel_ir> kernels_of_phase(planning& context, stage made,
                                         const schedule_target& target);
+
+inline list<kernel_ir> kernels_of_phases(planning& context, const stages& all,
+                                         const schedule_target& target) {
+  list<kernel_ir> kernels;
+  for (const stage& each : all) kernels.append(kernels_of_phase(context, each, target));
+  return kernels;
+}
 
 /// Returns the two kernels of a pure scan that `choice` splits over groups.
 inline list<kernel_ir> split_scan_kernels(planning& context, const phase& work, const terms& grid,
@@ -107,14 +119,30 @@ inline list<kernel_ir> split_scan_kernels(planning& context, const phase& work, 
   return kernels;
 }
 
+/// Returns the kernels of a chained product that matrix units do not take, or else none.
+inline list<kernel_ir> chained_kernels(planning& context, const terms& grid, const phase& work,
+                                       const schedule_target& target) {
+  const auto chain = chained_product::find(work, grid);
+  if (!chain || !chains_in_blocks(context.traits)) return {};
+  const terms inside = all_under(chain->products);
+  terms others = apart_from(outer_reductions(work, grid, small_extent), chain->products);
+  others.erase_if([&](term each) { return inside.contains(each); });
+  if (!others.empty())
+    return kernels_of_phases(context, set_aside(context, work, grid, others), target);
+  if (chain->suits_matrix_units(context.traits)) return {};
+  const chained_blocks blocks(context, work, grid, *chain, target);
+  list<kernel_ir> kernels{blocks.kernel};
+  if (blocks.merge) kernels.append(kernels_of_phase(context, *blocks.merge, target));
+  return kernels;
+}
+
 /// Returns the kernels of `work` under the tile schedule, or none if that does not apply.
 inline list<kernel_ir> tiled_kernels(planning& context, terms grid, phase work,
                                      const schedule_target& target) {
   const device_traits& traits = context.traits;
   std::optional<tile_shape> shape = tile_shape::find(work, grid);
   if (!shape && !traits.gpu_schedules) shape = short_product_in(work, grid);
-  if (!shape || target.cooperative || work.writes_in_order() || !scans_under(work.roots()).empty())
-    return {};
+  if (!shape) return {};
   list<kernel_ir> kernels;
   const cpu_tiler vectors(*shape, grid, work);
   if (traits.gpu_schedules) {
@@ -150,44 +178,49 @@ inline list<kernel_ir> tiled_kernels(planning& context, terms grid, phase work,
   if (!traits.gpu_schedules) {
     const axis_schedule wide =
         schedule_of(whole_schedule(choice.grid, choice.inner), vectors.vector_axis());
-    for (const stage& each : pack_operands(context, vectors.operands_to_pack(), wide, tile))
-      kernels.append(kernels_of_phase(context, each, target));
+    kernels = kernels_of_phases(
+        context, pack_operands(context, vectors.operands_to_pack(), wide, tile), target);
   }
   kernels.push_back(
       {matrices.applies() ? matrix_tile_name : "tile", split ? split->grid() : choice.grid,
        choice.group_size,
        split ? list<kernel_step>{{.work = tile}} : row_cache(context, tile, choice.grid).steps()});
-  if (!split) return kernels;
-  for (store& each : split->rest.stores) {
-    const terms own = std::exchange(each.axes, grid);
-    each.axes.append(own);
-  }
-  kernels.append(kernels_of_phase(context, {.grid = grid, .work = split->rest}, target));
+  if (split) kernels.append(kernels_of_phase(context, stage_over(grid, split->rest), target));
   return kernels;
 }
 
 inline list<kernel_ir> kernels_of_phase(planning& context, stage made,
                                         const schedule_target& target) {
   const bool in_order = made.work.writes_in_order();
-  if (const stages ranges = in_order ? stages() : split_into_ranges(made); !ranges.empty()) {
-    list<kernel_ir> kernels;
-    for (const stage& each : ranges) kernels.append(kernels_of_phase(context, each, target));
-    return kernels;
-  }
+  if (const stages ranges = in_order ? stages() : split_into_ranges(made); !ranges.empty())
+    return kernels_of_phases(context, ranges, target);
   for (store& each : made.work.stores)
     each.axes = each.axes.part(made.grid.count(), each.axes.count());
   collapse_reductions(made.work);
   const std::int64_t period = collapse_grid(made.grid, made.work, context.traits);
-  if (list<kernel_ir> tiled = tiled_kernels(context, made.grid, made.work, target); !tiled.empty())
-    return tiled;
+  if (!in_order && !(target.cooperative && context.traits.gpu_schedules) &&
+      scans_under(made.work.roots()).empty()) {
+    list<kernel_ir> tiled = chained_kernels(context, made.grid, made.work, target);
+    if (tiled.empty()) tiled = tiled_kernels(context, made.grid, made.work, target);
+    if (!tiled.empty()) return tiled;
+  }
   schedule_choice choice = choose_schedule(made.work, made.grid, period, target);
+  if (choice.parts > 1 && !made.work.on_demand()) {
+    // The parts of a split share one axis.
+    const terms all = outer_reductions(made.work, made.grid, tuning::max_unsplit_reduction);
+    terms main = all;
+    main.erase_if([&](term each) { return axes_of(each) != axes_of(all[0]); });
+    const terms others = apart_from(all, main);
+    if (!others.empty())
+      return kernels_of_phases(context, set_aside(context, made.work, made.grid, others), target);
+  }
   bound_group_work(choice, made.work, made.grid, context);
   if (is_pure_scan(made.work) && scan_in_parts(choice, made.work.stores[0].axes[0]).groups() > 1)
     return split_scan_kernels(context, made.work, made.grid, choice, target);
   own_columns(choice, made.work, made.grid, context.traits);
   if (std::optional<kernel_ir> binned = with_private_bins(context, made.work, made.grid, choice))
     return {std::move(*binned)};
-  return scheduled_kernels(context, std::move(made.work), made.grid, choice);
+  return scheduled_kernels(context, std::move(made.work), made.grid, choice, target);
 }
 
 }  // namespace sinew::detail

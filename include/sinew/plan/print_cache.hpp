@@ -70,7 +70,7 @@ class kernel_signature {
             thread_stride, vector, prefetches, literal_extent, single_tile, peel, aligned,
             rescales_on_demand, staged_iterations, blocks.count(), staged.count());
       key.append(blocks);
-      write(warps, matrix.format, matrix.run, matrix.buffers);
+      write(warps, matrix.format, matrix.run, matrix.buffers, matrix.copies);
       add(matrix.row);
       add(matrix.column);
       for (const auto& [source, along, width, max_row_threads, read_across] : staged) {

@@ -49,6 +49,7 @@ inline std::optional<kernel_ir> with_private_bins(planning& context, phase work,
   axis_schedule& longest = *std::ranges::max_element(loops, {}, &axis_schedule::tiles);
   split_into_chunks(longest, groups);
   if (longest.groups() < 2) return {};
+  work = stage_over(grid, std::move(work)).work;
   work.inner = whole_schedule(loops, choice.inner);
 
   term_pool& pool = context.pool;
@@ -65,8 +66,6 @@ inline std::optional<kernel_ir> with_private_bins(planning& context, phase work,
     flush.stores.push_back(
         {each.array, {entry}, entry, found, ~is_equal(found, unchanged), each.mode});
     entry_for(clear.inner, entry).threads = choice.group_size;
-    const terms own = std::exchange(each.axes, grid);
-    each.axes.append(own);
     each.array = copy;
   }
   flush.inner = clear.inner;

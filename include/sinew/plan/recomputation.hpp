@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "sinew/graph/chaining.hpp"
 #include "sinew/kernel/term.hpp"
 #include "sinew/passes/patch.hpp"
 #include "sinew/schedule/tuning.hpp"
@@ -20,7 +21,8 @@ class recomputation {
         context_(context),
         model_(context.model),
         usual_(usually_needed(nodes)),
-        tiled_(list<int>::filled(nodes.count(), 0)) {
+        tiled_(list<int>::filled(nodes.count(), 0)),
+        chained_(chaining_in(nodes, live, model_.traits)) {
     for (int id = nodes.count() - 1; id >= 0; --id) {
       if (live[id] != 0) pass_down(id);
     }
@@ -117,8 +119,6 @@ class recomputation {
     return -1;
   }
 
-  static constexpr int in_tile = 1, in_matrix_tile = 2;
-
   /// Whether a reshape does more than split axes.
   static bool joins_axes(const dims& from, const dims& to) {
     dims cuts{1};
@@ -134,9 +134,12 @@ class recomputation {
     int tiled = tiled_[id];
     if (each.is(node_kind::reduce) && reduced_length(graph_, each) > max_short_reduction) {
       const std::int64_t points = graph_[each.operands[0]].size();
-      tiled = points >= tuning::tiled_work && points >= 2 * estimates.footprint(id) ? in_tile : 0;
-      if (tiled != 0 && chains_on_matrix_units(graph_, each, model_.traits))
-        tiled |= in_matrix_tile;
+      tiled = points >= tuning::tiled_work && points >= 2 * estimates.footprint(id) ? 1 : 0;
+      // A value that is under the budget can be stored between two tiles.
+      for (const int factor : graph_[each.operands[0]].operands) {
+        if (graph_[factor].is(node_kind::permute) && chained_[id] != chaining::in_slow_blocks)
+          chained_[factor] = chained_[id];
+      }
     }
     // What lies under a broadcast or a stored node has a loop nest of its own size.
     const bool ends_nest = each.is_stored() || (each.is(node_kind::permute) && growth_of(id) > 1);
@@ -144,8 +147,8 @@ class recomputation {
   }
 
   [[nodiscard]] double reuse_at(int view, const work_estimate& work) const {
-    return estimates.reuse_in_tile(
-        work, (tiled_[view] & in_matrix_tile) != 0 && growth_of(view) > small_extent);
+    return estimates.reuse_in_tile(work, shares_evaluations(chained_[view], growth_of(view)) &&
+                                             growth_of(view) > small_extent);
   }
 
   [[nodiscard]] bool is_tiled_broadcast(int id) const {
@@ -198,7 +201,8 @@ class recomputation {
   cost_context& context_;
   const cost_model& model_;
   list<int> usual_;  ///< A flag for each node that more than a patch needs.
-  list<int> tiled_;  ///< Flags for each node in a long reduction whose points share their loads.
+  list<int> tiled_;  ///< A flag for each node in a long reduction whose points share their loads.
+  list<chaining> chained_;  ///< Of each product, and of the broadcasts of its factors.
 };
 
 }  // namespace sinew::detail

@@ -10,10 +10,27 @@
 
 namespace sinew::detail {
 
+/// Whether one group runs `each` in about the time of a launch.
+inline bool is_small(const stage& each, const device_traits& traits) {
+  if (each.kind != stage_kind::phase) return false;
+  const nest heaviest = nest_analysis(each.work, {}).heaviest();
+  return heaviest.points() <= tiny_size &&
+         !(traits.gpu_schedules && resident_scheduler::merges_often(heaviest));
+}
+
+/// Whether `loops` reduces many short rows, which a core could keep as columns on its stack.
+inline bool gains_from_columns(const nest& loops) {
+  if (!loops.reduce) return false;
+  const std::int64_t row = points_of(axes_of(loops.reduce));
+  return row <= tuning::max_short_row && loops.points() / row >= tuning::cpu_vector &&
+         loops.points() * bytes_of(loops.reduce->type) <= tuning::stack_bytes;
+}
+
 /// Fuses consecutive small phases into one kernel. Their arrays stay in global memory.
-inline kernel_ir sequence_kernel(planning& context, const stages& work) {
+inline kernel_ir sequence_kernel(planning& context, const stages& work,
+                                 const schedule_target& target) {
   kernel_ir made{.name = "sequence", .grid = {}, .steps = steps_of(context, work)};
-  const resident_scheduler schedule_phase(made.steps, extent_mode::arguments, target_of(context));
+  const resident_scheduler schedule_phase(made.steps, extent_mode::arguments, target);
   for_each_phase(made.steps, schedule_phase);
   made.group_size = schedule_phase.threads();
   return made;
@@ -55,8 +72,6 @@ class resident_builder {
   static constexpr std::int64_t min_kept_constant = 2048;
   /// A thread keeps at most this many elements of one array in registers.
   static constexpr std::int64_t max_in_registers = 160;
-  /// On a CPU, private arrays are on the stack, and are fastest while they fit the L2 cache.
-  static constexpr std::int64_t stack_bytes = 1 << 19;
   /// The elements of one load that a group fetches a step ahead.
   static constexpr std::int64_t max_prefetched = 2048;
 
@@ -111,7 +126,7 @@ class resident_builder {
     });
     // Some local memory is left for merging reductions.
     const std::int64_t merging = context_.traits.local_memory_bytes / 4;
-    room_ = gpu ? context_.traits.single_group_local_bytes() - merging : stack_bytes;
+    room_ = gpu ? context_.traits.single_group_local_bytes() - merging : tuning::stack_bytes;
     list<placement> placed;
     for (const int array : candidates) {
       const bool changes = written.contains(array);

@@ -13,11 +13,8 @@ inline dims range_bounds(const terms& formulas, term along) {
   for (const term each : all_under(formulas)) {
     // A reduction with an axis of that level could not tell the two apart.
     if (each->how.axes > 0 && each->operands[0]->value <= along->value) return {};
-    if (each->kind != term_kind::apply || each->op != operation::select) continue;
-    const term test = each->operands[0];
-    if (test->kind == term_kind::inside && test->operands[0] == along &&
-        each->operands[2]->kind != term_kind::constant && each->operands[2]->levels != 0)
-      bounds.include(test->operands[1]->low);
+    if (is_choice_by_position(each) && each->operands[0]->operands[0] == along)
+      bounds.include(each->operands[0]->operands[1]->low);
   }
   // The positions of a short axis each get their own store, so that one thread writes them all.
   for (std::int64_t at = 1;

@@ -65,6 +65,15 @@ struct planning {
   [[nodiscard]] int buffer_of(int array) const { return arrays[array].buffer; }
 };
 
+/// The stage of `work`, whose stores have only their own axes.
+inline stage stage_over(const terms& grid, phase work) {
+  for (store& each : work.stores) {
+    const terms own = std::exchange(each.axes, grid);
+    each.axes.append(own);
+  }
+  return {.grid = grid, .work = std::move(work)};
+}
+
 /// Sets a phase's `reads` and `writes` from its stores.
 inline void list_accesses(stage& made) {
   made.reads.clear();

@@ -62,7 +62,22 @@ inline void bound_group_work(schedule_choice& choice, const phase& work, const t
         std::max(choice.parts, std::min(choice.parts * shortfall(), max_parts(work, grid)));
 }
 
-/// Returns the number of groups in each launch of `kernel`, whose steps are phases. A short kernel
+/// Returns the cost of phases, and of loops of a known count around them.
+inline double weighted_operations(const list<kernel_step>& steps,  // NOLINT(misc-no-recursion)
+                                  const terms& outer, const device_traits& traits,
+                                  const schedule& grid) {
+  double operations = 0;
+  for (const kernel_step& step : steps) {
+    operations +=
+        step.kind == step_kind::repeat
+            ? static_cast<double>(step.to->high) *
+                  weighted_operations(step.body, outer, traits, grid)
+            : weighted_operations(step.work, outer, traits, whole_schedule(grid, step.work.inner));
+  }
+  return operations;
+}
+
+/// Returns the number of groups in each launch of `kernel`. A short kernel
 /// takes one launch.
 inline std::int64_t groups_per_launch(const kernel_ir& kernel, const device_traits& traits) {
   terms grid;
@@ -71,10 +86,7 @@ inline std::int64_t groups_per_launch(const kernel_ir& kernel, const device_trai
     if (each.axis->value != split_level) grid.push_back(each.axis);
   }
   grid.sort_by([](term each) { return each->value; });
-  double operations = 0;
-  for (const kernel_step& step : kernel.steps)
-    operations +=
-        weighted_operations(step.work, grid, traits, whole_schedule(kernel.grid, step.work.inner));
+  const double operations = weighted_operations(kernel.steps, grid, traits, kernel.grid);
   const double launches = operations / operations_per_launch(traits);
   if (launches <= 1) return kernel.groups();
   const auto fitting = static_cast<std::int64_t>(static_cast<double>(kernel.groups()) / launches);

@@ -14,6 +14,9 @@ struct schedule_target {
   const device_traits& device;
   /// The planner lowers this when a kernel's groups need too much local memory.
   int max_group_size = device.max_group_size;
+  /// The size of a GPU's group, where the kernel has no reason for another.
+  int group_size = tuning::gpu_group;
+  std::int64_t large_work = tuning::large_work;
   /// The kernel is a part of a cooperative launch, which has one group for each compute unit.
   bool cooperative = false;
   /// Schedules that add kernel arguments are not allowed.
@@ -60,8 +63,21 @@ inline int balanced_part(std::int64_t n, std::int64_t limit) {
 }
 
 inline int default_group_size(const schedule_target& target) {
-  return power_of_two_below(
-      std::min(tuning::gpu_group * (target.cooperative ? 4 : 1), target.max_group_size));
+  return power_of_two_below(std::min(target.group_size, target.max_group_size));
+}
+
+/// The most groups of a cooperative launch.
+inline int team_size(const device_traits& device) {
+  return device.gpu_schedules ? device.compute_units
+                              : std::min(device.compute_units, tuning::max_team_cores);
+}
+
+/// The chunks into which a CPU divides work that has `operations`.
+inline std::int64_t chunks_for_cpu(std::int64_t operations, const schedule_target& target) {
+  const std::int64_t most = target.cooperative
+                                ? team_size(target.device)
+                                : target.device.compute_units * tuning::chunks_per_core;
+  return std::clamp<std::int64_t>(operations / tuning::min_chunk_operations, 1, most);
 }
 
 /// Returns how many of `loads` each thread issues at a time: 1 until the device is full, and at
@@ -103,7 +119,9 @@ inline void map_spare_threads(schedule_choice& choice, int group_size) {
     axis_schedule& plan = choice.grid[a];
     if (plan.threads > 1 || plan.literal_extent) continue;
     const int left = power_of_two_below(group_size / choice.group_size);
-    plan.threads = a == 0 ? left : std::min(left, power_of_two_above(extent_of(plan.axis)));
+    plan.threads =
+        a == 0 ? left
+               : std::min(left, power_of_two_above(divide_up(extent_of(plan.axis), plan.vector)));
     plan.thread_stride = choice.group_size;
     choice.group_size *= plan.threads;
   }
@@ -122,10 +140,7 @@ inline void split_into_chunks(axis_schedule& plan, std::int64_t wanted) {
 /// caller will divide each of them `further`.
 inline void chunk_for_cpu(schedule_choice& choice, std::int64_t operations,
                           const schedule_target& target, std::int64_t further = 1) {
-  std::int64_t wanted =
-      std::clamp<std::int64_t>(operations / tuning::min_chunk_operations, 1,
-                               target.device.compute_units * tuning::chunks_per_core);
-  wanted = divide_up(wanted, further);
+  std::int64_t wanted = divide_up(chunks_for_cpu(operations, target), further);
   for (axis_schedule& plan : choice.grid) {
     if (plan.literal_extent) continue;
     split_into_chunks(plan, wanted);

@@ -129,7 +129,7 @@ inline void schedule_map_for_cpu(schedule_choice& choice, const nest_analysis& n
     axis_schedule& fast = choice.of_grid(nests.fastest(wide));
     fast.vector = tuning::cpu_vector;
     // If a tile holds whole rows, the operands that repeat with the rows are loop-invariant.
-    fast.peel = period > 1 && nests.heaviest().points() >= tuning::large_work;
+    fast.peel = period > 1 && nests.heaviest().points() >= target.large_work;
     if (fast.peel) fast.unroll = static_cast<int>(period / std::gcd(period, fast.vector));
   }
   chunk_for_cpu(choice, nests.operations, target);

@@ -98,9 +98,7 @@ inline void finish_reductions(schedule& inner, const nest_analysis& nests) {
 /// grid has too few chunks.
 inline std::int64_t parts_for_cpu(const schedule_choice& choice, std::int64_t points,
                                   const schedule_target& target) {
-  return std::max<std::int64_t>(1, std::min(target.device.compute_units * tuning::chunks_per_core,
-                                            points / tuning::min_chunk_operations) /
-                                       choice.groups());
+  return std::max<std::int64_t>(chunks_for_cpu(points, target) / choice.groups(), 1);
 }
 
 class reduce_scheduler {
@@ -115,7 +113,7 @@ class reduce_scheduler {
       max_points = each.points();
       long_axes_ = long_axes(each, grid, choice);
     }
-    large_ = max_points >= tuning::large_work;
+    large_ = max_points >= target.large_work;
     length_ = max_points / points_of(grid);
   }
 

@@ -31,7 +31,7 @@ class resident_scheduler {
       const term main = parallel_axis(heaviest.axes);
       threads_ = literal_extents_ ? threads_for(main ? extent_of(main) : max_parallel,
                                                 main ? heaviest.points() / extent_of(main) : 1)
-                                  : tuning::gpu_group;
+                                  : target.group_size;
       threads_ = std::min(threads_, power_of_two_below(target.max_group_size));
     }
   }

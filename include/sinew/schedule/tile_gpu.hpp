@@ -240,12 +240,7 @@ class gpu_tiler {
     std::int64_t bytes = 1;
     for (const term each : sources) {
       const term along = fastest_in(each);
-      const bool aligned =
-          extent_of(along) % tuning::gpu_vector == 0 &&
-          std::ranges::all_of(loads_under({each}), [&](term load) {
-            return nest_analysis::is_aligned({.position = load->operands[0], .axes = {}}, along,
-                                             tuning::gpu_vector);
-          });
+      const bool aligned = loads_aligned_vectors(each, along, tuning::gpu_vector);
       staged.push_back({each, along, aligned && plenty ? tuning::gpu_vector : 1,
                         along == reduction_axis_ ? tuning::threads_per_row : 0});
       bytes += (elements_per_iteration(each) + 3) * bytes_of(each->type);
@@ -274,16 +269,13 @@ class gpu_tiler {
   /// Returns the tiled axis along which the loads of `source` are closest to contiguous. An outer
   /// axis wins a tie.
   term fastest_in(term source) {
-    term best = reduction_axis_;
-    const term position = loads_under({source}).back()->operands[0];
-    std::int64_t least = stride_along(position, reduction_axis_);
-    for (const term each : free_axes(source)) {
-      const std::int64_t stride = stride_along(position, each);
-      if (shape_.outer.contains(each) && !plan_of(each).literal_extent &&
-          plan_of(each).tile() > 1 && stride > 0 && stride <= least)
-        best = each, least = stride;
-    }
-    return best;
+    terms axes = free_axes(source);
+    axes.erase_if([&](term each) {
+      return !shape_.outer.contains(each) || plan_of(each).literal_extent ||
+             plan_of(each).tile() == 1;
+    });
+    axes.insert(0, reduction_axis_);
+    return closest_to_contiguous(source, axes);
   }
 
   /// Aims at many more groups than compute units, so that the last wave is a small share.

@@ -2,11 +2,27 @@
 // of the rows, and the other that of the columns.
 #pragma once
 
-#include "sinew/kernel/matrix_operand.hpp"
+#include "sinew/kernel/matrix_copies.hpp"
 #include "sinew/schedule/reduce.hpp"
 #include "sinew/schedule/tile_shape.hpp"
 
 namespace sinew::detail {
+
+/// The format in which matrix units would take `reduce`.
+inline matrix_format matrix_format_of(term reduce, const device_traits& traits) {
+  if (!is_sum_of_products(reduce)) return matrix_format::none;
+  const auto type_of_factor = [&](int side) {
+    const term each = inputs_of(reduce)[0]->operands[side];
+    return each->kind == term_kind::cast && each->type == element_type::f32 &&
+                   is_half(each->operands[0]->type)
+               ? each->operands[0]->type
+               : each->type;
+  };
+  const matrix_format format =
+      matrix_format_of(traits, type_of_factor(0), type_of_factor(1), reduce->how.products);
+  // The other place may not suit the units, and only a mode or a type allows it other bits.
+  return is_exact(format) && reduce->how.is_shared ? matrix_format::none : format;
+}
 
 class matrix_tiler {
  public:
@@ -22,6 +38,7 @@ class matrix_tiler {
     for (const nest& each : nests.nests) {
       if (products_.empty() && each.reduce) find_products(each);
     }
+    if (products_.count() == 1) choose_copies();
   }
 
   [[nodiscard]] bool applies() const {
@@ -55,8 +72,11 @@ class matrix_tiler {
 
     // A chained product leaves most of the local memory to the inner one.
     const std::int64_t room = traits_.single_group_local_bytes() / (is_chained() ? 3 : 1);
+    const std::optional<axis_schedule> copied = copied_axis(rows.tile(), columns.tile());
     const axis_schedule summed =
-        summed_axis(products_, how_, rows.tile() * (is_chained() ? 0 : 1) + columns.tile(), room);
+        copied ? *copied
+               : summed_axis(products_, how_, rows.tile() * (is_chained() ? 0 : 1) + columns.tile(),
+                             room);
     finish_reductions(choice.inner, nests_);
     if (is_chained()) schedule_chained(choice, rows.tile(), summed, 2 * room);
     choice.of_inner(summed.axis) = summed;
@@ -96,28 +116,10 @@ class matrix_tiler {
   [[nodiscard]] bool is_nested() const { return !grid_.contains(how_.column); }
   [[nodiscard]] bool is_chained() const { return inputs_of(products_[0])[0]->reduces; }
 
-  [[nodiscard]] matrix_format format_of(term reduce) const {
-    const term product = inputs_of(reduce)[0];
-    if (reduce->how.kind != reducer_kind::sum || reduce->how.axes != 1 || reduce->how.merging ||
-        reduce->how.in_order || extent_of(axes_of(reduce)[0]) <= small_extent ||
-        product->kind != term_kind::apply || product->op != operation::multiply)
-      return matrix_format::none;
-    const auto type_of_factor = [](term each) {
-      return each->kind == term_kind::cast && each->type == element_type::f32 &&
-                     is_half(each->operands[0]->type)
-                 ? each->operands[0]->type
-                 : each->type;
-    };
-    const matrix_format format =
-        matrix_format_of(traits_, type_of_factor(product->operands[0]),
-                         type_of_factor(product->operands[1]), reduce->how.products);
-    // The other place may not suit the units, and only a mode or a type allows it other bits.
-    return is_exact(format) && reduce->how.is_shared ? matrix_format::none : format;
-  }
-
   /// Whether the units can take `reduce` under `how`. Only the left factor may hold reductions.
   [[nodiscard]] bool fits(term reduce, const matrix_schedule& how) const {
-    if (how.format == matrix_format::none || format_of(reduce) != how.format) return false;
+    if (how.format == matrix_format::none || matrix_format_of(reduce, traits_) != how.format)
+      return false;
     terms x = inputs_of(reduce)[0]->operands;
     if (!varies_with(x[0], how.row)) std::swap(x[0], x[1]);
     return varies_with(x[0], how.row) && !varies_with(x[0], how.column) &&
@@ -141,7 +143,7 @@ class matrix_tiler {
   /// Takes `found` if it is a product of two long axes around it. The rows are an axis of the grid.
   void find_products(const nest& found) {
     const terms outer = found.axes.part(0, found.axes.count() - 1);
-    const matrix_format format = format_of(found.reduce);
+    const matrix_format format = matrix_format_of(found.reduce, traits_);
     const bool nested = outer.count() > grid_.count();
     if (common_prefix(outer, grid_) < grid_.count() || outer.count() > grid_.count() + 1) return;
     std::int64_t best = 0;
@@ -175,8 +177,11 @@ class matrix_tiler {
         .row_warps = 1,
         .column_warps = 1};
     // Slow formats leave the cache time for two smaller groups, of which one multiplies while the
-    // other stages.
-    const int max_warps = std::min(max_warps_, is_crowded() ? tuning::crowded_warps : max_warps_);
+    // other stages. The copies of a long sum overlap its products anyway.
+    const bool hides_staging = !copied_.empty() && is_exact(how_.format) && !is_nested() &&
+                               extent_of(axes_of(products_[0])[0]) >= tuning::long_product;
+    const int max_warps =
+        std::min(max_warps_, is_crowded() && !hides_staging ? tuning::crowded_warps : max_warps_);
     const std::int64_t max_sums =
         tuning::max_matrix_sums / (is_crowded() ? 2 : 1) / products_.count() +
         (is_chained() && !is_exact(how_.format) ? small_extent : 0);
@@ -236,19 +241,52 @@ class matrix_tiler {
     return plan;
   }
 
+  /// Finds how both factors are copied, if each is a load that is contiguous along one of its axes.
+  void choose_copies() {
+    const term summed = axes_of(products_[0])[0];
+    const int length = piece_length(how_.format);
+    list<staging> found;
+    for (const term factor : matrix_factors(products_[0], how_.format)) {
+      const term side = varies_with(factor, how_.row) ? how_.row : how_.column;
+      const term along = closest_to_contiguous(factor, {summed, side});
+      if (factor->kind != term_kind::load || factor->reduces) return;
+      const bool whole = !varies_with(add_scaled(factor->operands[0], along, -1), along) &&
+                         loads_aligned_vectors(factor, along, length);
+      // No instruction reads half floats across the left factor's pairs of rows.
+      if (!whole || (length == 8 && along == how_.row)) return;
+      found.push_back({factor, along, length});
+    }
+    if (extent_of(summed) < std::int64_t{2} * copied_slabs * slab_pieces * length) return;
+    copied_ = found;
+    how_.run = 2;
+  }
+
+  /// The schedule of the summed axis with copies, if local memory has room for their buffers.
+  [[nodiscard]] std::optional<axis_schedule> copied_axis(std::int64_t rows,
+                                                         std::int64_t columns) const {
+    const int length = piece_length(how_.format);
+    axis_schedule plan{.axis = axes_of(products_[0])[0],
+                       .unroll = copied_slabs * slab_pieces * length,
+                       .staged = copied_,
+                       .matrix = how_};
+    plan.matrix.copies = true;
+    std::int64_t elements = 0;
+    for (const staging& each : copied_) {
+      elements +=
+          copied_operand::copied_elements(varies_with(each.source, how_.row) ? rows : columns,
+                                          plan.unroll, length, each.along != plan.axis);
+    }
+    // Merging an outer reduction takes some room too.
+    const bool fits =
+        copied_buffers * elements * 16 / length <= traits_.single_group_local_bytes() * 7 / 8;
+    return fits && !copied_.empty() ? std::optional(plan) : std::nullopt;
+  }
+
   /// Loads go along whichever axis is nearer to contiguous, as vectors if those are aligned.
   static staging staging_of(term factor, term summed, term side, int length) {
-    const terms loads = loads_under({factor});
-    const std::int64_t sideways = loads.empty() ? 0 : stride_along(loads.back()->operands[0], side);
-    const term along =
-        sideways > 0 && sideways <= stride_along(loads.back()->operands[0], summed) ? side : summed;
+    const term along = closest_to_contiguous(factor, {summed, side});
     const int width = along == summed ? length : tuning::gpu_vector;
-    const bool aligned =
-        extent_of(along) % width == 0 && std::ranges::all_of(loads, [&](term load) {
-          return !varies_with(load, along) ||
-                 nest_analysis::is_aligned({.position = load->operands[0]}, along, width);
-        });
-    return {factor, along, aligned ? width : 1};
+    return {factor, along, loads_aligned_vectors(factor, along, width) ? width : 1};
   }
 
   /// Products inside the left factor have the same rows, and the summed axis as their columns.
@@ -257,7 +295,8 @@ class matrix_tiler {
                         std::int64_t room) const {
     bool is_first = true;
     for (const term each : all_under(inputs_of(products_[0]), term_kind::reduce)) {
-      const matrix_schedule how{format_of(each), how_.row, outer.axis, piece_length(how_.format)};
+      const matrix_schedule how{matrix_format_of(each, traits_), how_.row, outer.axis,
+                                piece_length(how_.format)};
       const terms all =
           fits(each, how) && !inputs_of(each)[0]->reduces ? sharing(each, how) : terms();
       if (all.count() != 1) continue;
@@ -279,8 +318,9 @@ class matrix_tiler {
   const device_traits& traits_;
   int max_warps_;
   matrix_schedule how_;
-  terms products_;  ///< the reductions, which share their axes
-  terms outer_;     ///< the axes around them
+  terms products_;        ///< the reductions, which share their axes
+  list<staging> copied_;  ///< the factors, if both can be copied
+  terms outer_;           ///< the axes around them
 };
 
 }  // namespace sinew::detail

@@ -20,6 +20,56 @@ inline terms free_axes(term value) {
   return axes;
 }
 
+/// Returns the outermost terms in `formulas` that satisfy `wanted`.
+inline terms largest_terms(const terms& formulas, const callback<bool(term)>& wanted) {
+  terms found;
+  term_table<int> seen;
+  const auto visit = [&](const auto& self, term each) -> void {
+    if (std::exchange(seen[each], 1) == 1) return;
+    if (wanted(each)) return (void)found.push_back(each);
+    for (const term operand : each->operands) self(self, operand);
+  };
+  for (const term each : formulas) visit(visit, each);
+  return found;
+}
+
+/// Whether `value` is made from loads, without a reduction, and varies with some of `axes`.
+inline bool is_loaded_along(term value, const terms& axes) {
+  return !value->reduces && value->type != element_type::index &&
+         (value->levels & levels_of(axes)) != 0 && !loads_under({value}).empty();
+}
+
+/// Returns the one of `axes` along which the last load of `source` has the least stride. A later
+/// one wins a tie.
+inline term closest_to_contiguous(term source, const terms& axes) {
+  const terms loads = loads_under({source});
+  term best = axes[0];
+  for (const term each : loads.empty() ? terms() : axes) {
+    const std::int64_t stride = stride_along(loads.back()->operands[0], each);
+    if (stride > 0 && stride <= stride_along(loads.back()->operands[0], best)) best = each;
+  }
+  return best;
+}
+
+/// Whether `source` can be computed from aligned vectors of `width` that lie `along`.
+inline bool loads_aligned_vectors(term source, term along, int width) {
+  return extent_of(along) % width == 0 &&
+         std::ranges::all_of(loads_under({source}), [&](term load) {
+           return !varies_with(load, along) ||
+                  nest_analysis::is_aligned({.position = load->operands[0]}, along, width);
+         });
+}
+
+/// Whether `reduce` is a long sum of products along one axis.
+inline bool is_sum_of_products(term reduce) {
+  if (!reduce) return false;
+  const reduction& how = reduce->how;
+  const term product = inputs_of(reduce)[0];
+  return how.kind == reducer_kind::sum && how.axes == 1 && !how.merging && !how.in_order &&
+         extent_of(reduce->operands[0]) > small_extent && product->kind == term_kind::apply &&
+         product->op == operation::multiply;
+}
+
 class tile_shape {
  public:
   term core;             ///< the innermost long reduction
@@ -103,19 +153,13 @@ class tile_shape {
 
   /// Returns the largest terms in the loop that hold no reduction and satisfy `wanted`.
   [[nodiscard]] terms operands(const callback<bool(term)>& wanted) const {
-    terms found;
-    term_table<int> seen;
-    const auto visit = [&](const auto& self, term each) -> void {
-      if (std::exchange(seen[each], 1) == 1 ||
-          (each->levels & (~0U << reduction_axes[0]->value)) == 0)
-        return;
-      const bool loaded = !each->reduces && each->type != element_type::index &&
-                          (each->levels & levels_of(reduction_axes)) != 0 &&
-                          !loads_under({each}).empty();
-      if (loaded && wanted(each)) return (void)found.push_back(each);
-      for (const term operand : each->operands) self(self, operand);
+    const auto is_outside = [&](term each) {
+      return (each->levels & (~0U << reduction_axes[0]->value)) == 0;
     };
-    for (const term each : bodies) visit(visit, each);
+    terms found = largest_terms(bodies, [&](term each) {
+      return is_outside(each) || (is_loaded_along(each, reduction_axes) && wanted(each));
+    });
+    found.erase_if(is_outside);
     return found;
   }
 

@@ -11,6 +11,8 @@ namespace sinew::detail::tuning {
 inline constexpr std::int64_t large_work = 1 << 16;
 /// Unrolling short axes makes at most this many copies of a nest's body.
 inline constexpr int max_unrolled = 64;
+/// One group takes about as long as a launch over a reduction of this length.
+inline constexpr std::int64_t max_unsplit_reduction = 1 << 13;
 /// Chains of this many float additions stay within about 2e-7.
 inline constexpr std::int64_t sum_block = 16;
 
@@ -20,6 +22,13 @@ inline constexpr std::int64_t tiled_work = 1 << 19;
 inline constexpr std::int64_t tile_chain = 64;
 /// A thread keeps at most this many outputs in registers for each point of a tile.
 inline constexpr int max_register_outputs = 24;
+
+/// The blocks of a chained product serve at most this many products, which share the registers.
+inline constexpr int max_chained_products = 2;
+/// A part of one needs this many blocks of keys to pay for storing its sums. Its blocks' sums are
+/// added in one chain, which stays accurate up to the second number.
+inline constexpr std::int64_t min_chained_blocks = 8;
+inline constexpr std::int64_t max_chained_blocks = 256;
 
 // On a GPU.
 inline constexpr int gpu_group = 256;
@@ -136,6 +145,9 @@ inline constexpr std::int64_t max_block_bytes = 256 << 10;
 inline constexpr std::int64_t max_unpacked_strip_bytes = 32 << 10;
 /// A block of rows has at least this many tiles, which share each strip.
 inline constexpr std::int64_t min_block_tiles = 4;
+/// The block of a chained product. Its scores fit the L1 cache, and all its operands the L2 cache.
+inline constexpr std::int64_t chained_rows = 96;
+inline constexpr std::int64_t chained_keys = 96;
 /// A formula up to this long is repeated for each row of a full square of transposed vectors.
 inline constexpr std::int64_t max_square_operations = 8;
 /// A core reads its part of a scan twice, so the part must stay in its L2 cache.
@@ -145,8 +157,15 @@ inline constexpr std::int64_t cpu_scan_part = 1 << 15;
 inline constexpr int max_cached_rows = 4;
 inline constexpr std::int64_t max_cached_row_elements = 16384;
 inline constexpr std::int64_t min_cached_row_gain = 6;
+/// Private arrays are on the stack, and are fastest while they fit the L2 cache.
+inline constexpr std::int64_t stack_bytes = 1 << 19;
+/// A row up to this long spends most of its time on the sum across its lanes.
+inline constexpr std::int64_t max_short_row = 128;
 /// Each core gets this many chunks, so that a slow core delays little.
 inline constexpr std::int64_t chunks_per_core = 8;
+/// After each phase of a cooperative loop, every core reads a word of every other. More would spend
+/// a short step on that.
+inline constexpr int max_team_cores = 32;
 /// A smaller chunk costs more to hand to a core than to compute.
 inline constexpr std::int64_t min_chunk_operations = 1 << 15;
 

@@ -94,39 +94,4 @@ inline bool is_in_step(const node& user, const node& operand) {
                                            user.is(permute) || user.is(reshape));
 }
 
-/// Whether a long reduction that is not `apart` is in step with `id`.
-inline bool holds_shared_reduction(const graph& nodes, int id) {
-  list<int> reached{id};
-  for (int next = 0; next < reached.count(); ++next) {
-    const node& each = nodes[reached[next]];
-    if (each.is(node_kind::reduce) && !each.as<op::reduce>().apart &&
-        reduced_length(nodes, each) > max_short_reduction)
-      return true;
-    for (const int operand : each.operands) {
-      if (is_in_step(each, nodes[operand])) reached.include(operand);
-    }
-  }
-  return false;
-}
-
-/// Whether matrix units would take `reduce`, along with the reductions in its left factor. In an
-/// exact format they take a long one only if it is `apart`.
-inline bool chains_on_matrix_units(const graph& nodes, const node& reduce,
-                                   const device_traits& traits) {
-  const node& terms = nodes[reduce.operands[0]];
-  const auto how = reduce.as<op::reduce>();
-  if (how.reducer != reducer_kind::sum || !terms.is(node_kind::map) ||
-      terms.as<op::map>().function != operation::multiply)
-    return false;
-  const matrix_format format =
-      matrix_format_of(traits, factor_type(nodes, terms.operands[0]),
-                       factor_type(nodes, terms.operands[1]), how.products);
-  const auto holds_shared = [&](int factor) {
-    return nodes[factor].is(node_kind::permute) &&
-           holds_shared_reduction(nodes, nodes[factor].operands[0]);
-  };
-  return format != matrix_format::none &&
-         !(is_exact(format) && std::ranges::any_of(terms.operands, holds_shared));
-}
-
 }  // namespace sinew::detail
