@@ -88,3 +88,28 @@ TEST_CASE("a CPU computes each exponential of a softmax once") {
   CHECK(plan.find("= inline_float16_exp(v") != std::string::npos);
   CHECK(plan.find("= inline_float16_exp(v") == plan.rfind("= inline_float16_exp(v"));
 }
+
+TEST_CASE("many wide rows reduce to their columns") {
+  constexpr std::int64_t rows = 1203;
+  for (const std::int64_t cols : {1031, 6203}) {
+    const matrix<int> m = reshape(iota(rows * cols) * 7919 % 1009, rows, cols);
+    vector<std::int64_t> sums, firsts;
+    vector<float> means;
+    fuse([&] { sums = sum<0>(m), firsts = argmax<0>(m), means = mean<0>(cast<float>(m)); });
+    const std::vector<std::int64_t> found_sums = to_vector(sums), found_firsts = to_vector(firsts);
+    const std::vector<float> found_means = to_vector(means);
+    for (std::size_t j = 0; j < found_sums.size(); ++j) {
+      const auto element = [&](std::int64_t i) {
+        return (i * cols + static_cast<std::int64_t>(j)) * 7919 % 1009;
+      };
+      std::int64_t total = 0, first = 0;
+      for (std::int64_t i = 0; i < rows; ++i) {
+        total += element(i);
+        if (element(i) > element(first)) first = i;
+      }
+      REQUIRE(found_sums[j] == total);
+      REQUIRE(found_firsts[j] == first);
+      REQUIRE(found_means[j] == Approx(static_cast<double>(total) / rows).epsilon(1e-6));
+    }
+  }
+}

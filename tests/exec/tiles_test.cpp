@@ -131,6 +131,16 @@ TEST_CASE("products whose operands pass a cache are right in every block") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("a covariance takes its long sum in parts") {
+  constexpr std::int64_t rows = 3001, cols = 70;
+  const points x(1, rows, cols);
+  const auto gaps = x.on_device + 0.25F;
+  check_tiled(matmul(transpose(gaps), gaps), [&](std::int64_t at) {
+    return total_of(
+        rows, [&](std::int64_t i) { return (x(i, at / cols) + 0.25) * (x(i, at % cols) + 0.25); });
+  });
+}
+
 TEST_CASE("a short sum has the same bits in a large product as in one of its rows") {
   const points a(1, 301, 11), b(2, 11, 203);
   const matrix<float> all = matmul(a.on_device, b.on_device);

@@ -110,7 +110,7 @@ struct cost_model {
 
   /// Whether a CPU should scatter rows of `width` in order, with each core at its own vectors of
   /// columns, rather than by atomics. Those compute each element, at `operations`, twice.
-  [[nodiscard]] bool scatters_in_order(std::int64_t width, double operations) const {
+  [[nodiscard]] bool order_beats_atomics(std::int64_t width, double operations) const {
     const double cores = traits.compute_units;
     const double owners = std::clamp(static_cast<double>(width) / vector_reuse, 1.0, cores);
     return (operations + scattered_store) / owners <=

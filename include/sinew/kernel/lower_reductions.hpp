@@ -8,6 +8,7 @@
 #include "sinew/kernel/lower_choices.hpp"
 #include "sinew/kernel/lower_matrix.hpp"
 #include "sinew/kernel/lower_matrix_copies.hpp"
+#include "sinew/kernel/lower_norm.hpp"
 #include "sinew/kernel/scan_tile.hpp"
 
 namespace sinew::detail {
@@ -174,7 +175,9 @@ class reduction_lowering {
       if (plan.matrix.row) {
         lower_on_matrix_units(each, plan, copies);
       } else if (rescales_on_demand(each, plan)) {
-        lower_norm(each, plan, copies);
+        lower_wave({plain_squares_of(each)}, copies);
+        lower_norm(state_, each, plan, copies,
+                   [&](const lookup_key& key, const terms& state) { remember(key, state); });
       } else {
         nests.include(axes_of(each));
       }
@@ -185,7 +188,7 @@ class reduction_lowering {
     for (const terms& axes : nests) {
       list<axis_schedule> split;
       const int width = vector_and_threads(axes, copies[0], split);
-      const accumulators sums = accumulators_for(wave, axes, copies, width);
+      const accumulators sums = accumulators_for(state_, wave, axes, copies, width);
       if (sums.entries().empty()) continue;
       unrolled_copies owned = copies;
       for (int i = 0; i < owned.count(); ++i) owned[i].owner = i;
@@ -198,71 +201,6 @@ class reduction_lowering {
     }
     merge_threads(partials, threads);
     for (int i = 0; i < partials.count(); ++i) remember(keys[i], partials[i].state);
-  }
-
-  static bool rescales_on_demand(term reduce, const axis_schedule& plan) {
-    return plan.rescales_on_demand && reduce->how.kind == reducer_kind::norm &&
-           reduce->how.axes == 1 && !reduce->how.merging && !inputs_of(reduce)[0]->reduces &&
-           plan.chunk == 0 && plan.threads == 1;
-  }
-
-  /// Threads may diverge in the second pass, so it stages nothing. It adds in the same order. A
-  /// vector takes it if any lane must, and the other lanes keep their sums.
-  void lower_norm(term norm, axis_schedule plan,  // NOLINT(misc-no-recursion)
-                  const unrolled_copies& copies) {
-    const terms axes = axes_of(norm);
-    const term plain =
-        reduce_over({.type = norm->type}, axes, {apply(operation::square, inputs_of(norm))});
-    lower_wave({plain}, copies);
-    plan.staged.clear();
-    plan.pragma_unroll = 1;
-    if (plan.literal_extent && extent_of(plan.axis) <= small_extent) plan = {.axis = plan.axis};
-    if (plan.vector > 1) plan = {.axis = plan.axis, .blocks = plan.blocks, .vector = plan.vector};
-    const int width = effective_schedule(plan, copies[0]).vector;
-    const accumulators all = accumulators_for({norm}, axes, copies, 1);
-    terms state = all.start();
-    list<int> widths = all.widths();
-    term is_wanted = ~state_.always();
-    for (const accumulators::entry& each : all.entries()) {
-      terms sums = each.in(state);
-      sums[0] = state_.results[result_key(state_, plain, copies[each.owner])][0];
-      each.put(state, sums);
-      state.push_back(apply(operation::normal_sqrt, {sums[0]}));
-      widths.push_back(all.widths()[each.first]);
-      is_wanted = is_wanted | in_any_lane(needs_rescaling(sums[0]));
-    }
-    const auto again = [&](unrolled_copy copy) {
-      copy.owner = 0;
-      const unrolled_copies one{copy};
-      const accumulators sums = accumulators_for({norm}, axes, one, width);
-      const auto body = [&](const unrolled_copies& inner, const terms& now) {
-        return step(axes, inner, sums, now);
-      };
-      return merge_lanes(norm, axis_lowering(state_, plan, one, {}, sums, body).run(sums.start()),
-                         width);
-    };
-    // The roots follow the sums.
-    const int roots = all.start().count();
-    state = state_.code.branch(is_wanted, state, widths, [&](terms now) {
-      for (int root = roots; const accumulators::entry& each : all.entries()) {
-        const terms sums = each.in(now);
-        const term needed = needs_rescaling(sums[0]);
-        const int lanes = all.widths()[each.first];
-        const auto rescaled = [&](const terms& before) {
-          const terms found = again(copies[each.owner]);
-          return lanes == 1 ? found : reducer::choose_state(needed, found, before);
-        };
-        each.put(now, state_.code.branch(in_any_lane(needed), sums,
-                                         list<int>::filled(sums.count(), lanes), rescaled));
-        now[root++] = root_of_squares(each.in(now));
-      }
-      return now;
-    });
-    for (int root = roots; const accumulators::entry& each : all.entries()) {
-      terms entries = each.in(state);
-      entries.push_back(state[root++]);
-      remember(each.key, entries);
-    }
   }
 
   void lower_on_matrix_units(term reduce, const axis_schedule& plan,
@@ -306,22 +244,6 @@ class reduction_lowering {
     return width;
   }
 
-  /// Collects the reductions of `wave` over `axes` that are not yet lowered, once for each distinct
-  /// copy.
-  accumulators accumulators_for(const terms& wave, const terms& axes, const unrolled_copies& copies,
-                                int width) {
-    accumulators sums;
-    for (const term each : wave) {
-      if (each->kind != term_kind::reduce || axes_of(each) != axes) continue;
-      for (int i = 0; i < copies.count(); ++i) {
-        const lookup_key key = result_key(state_, each, copies[i]);
-        if (state_.results[key].empty())
-          sums.add(each, i, std::max(width, lanes_at(each, copies[i])), key);
-      }
-    }
-    return sums;
-  }
-
   terms accumulate(const terms& axes, int next, const unrolled_copies& copies,
                    const accumulators& sums, const terms& state) {
     const axis_schedule plan = schedule_of(chosen_, axes[next]);
@@ -336,10 +258,12 @@ class reduction_lowering {
       return scoped([&] {
         if (plan.prefetches && next + 1 == axes.count()) prefetch(inputs, plan, inner);
         prepare(inputs, inner, axes.part(next + 1, axes.count()));
-        const auto take_in = [&](const terms& before) { return step(axes, inner, sums, before); };
+        const auto step = [&](const terms& before) {
+          return take_in(state_, axes, inner, sums, before);
+        };
         if (next + 1 == axes.count()) {
-          return limits.empty() ? take_in(now)
-                                : interior(state_, inputs, inner).emit(now, sums.widths(), take_in);
+          return limits.empty() ? step(now)
+                                : interior(state_, inputs, inner).emit(now, sums.widths(), step);
         }
         const auto rest = [&](const terms& fresh) {
           return accumulate(axes, next + 1, inner, sums, fresh);
@@ -368,75 +292,6 @@ class reduction_lowering {
                                  {array, first + position.coefficients[at] * along.unroll}));
       }
     }
-  }
-
-  /// Returns the first extreme of `found`, which are in order. A tree keeps the dependency chain
-  /// short.
-  static terms first_extreme(const reducer& how, const list<terms>& found) {
-    if (found.count() == 1) return found[0];
-    const terms earlier = first_extreme(how, found.part(0, found.count() / 2));
-    return how.step(earlier, first_extreme(how, found.part(found.count() / 2, found.count())));
-  }
-
-  terms step(const terms& axes, const unrolled_copies& copies, const accumulators& sums,
-             terms state) {
-    // A long unrolled sum is split into halves, whose chains are shorter and independent.
-    const auto each_owner = std::ranges::count(copies, copies[0].owner, &unrolled_copy::owner);
-    if (each_owner > small_extent) {
-      std::array<unrolled_copies, 2> halves;
-      for (int i = 0; i < copies.count(); ++i)
-        halves[i % each_owner < each_owner / 2 ? 0 : 1].push_back(copies[i]);
-      return sums.in_block(step(axes, halves[0], sums, state),
-                           [&](const terms& fresh) { return step(axes, halves[1], sums, fresh); });
-    }
-    list<list<terms>> candidates(sums.entries().size());
-    for (const unrolled_copy& copy : copies) {
-      binder bind(state_, copy);
-      term mask = state_.always();
-      for (const term each : axes) mask = mask & copy.at(each->value).mask;
-      for (const accumulators::entry& each : sums.entries()) {
-        if (each.owner != copy.owner) continue;
-        const reducer how(each.reduce);
-        const terms inputs = bind(how.inputs());
-        if (how.is_arg_reduction() && !each.reduce->how.merging) {
-          candidates[&each - sums.entries().begin()].push_back(
-              {choose(mask, inputs[0], how.start()[0]), inputs[1]});
-          continue;
-        }
-        const terms before = each.in(state);
-        const term changes = before == how.start() ? term() : how.may_change(before, inputs);
-        const int width = widest({inputs[0], mask, before[0]});
-        const auto stepped = [&](const terms& now) {
-          return reducer::choose_state(changes && width == 1 ? state_.always() : mask,
-                                       how.step(now, inputs), now);
-        };
-        each.put(state, changes ? state_.code.branch(in_any_lane(mask & changes), before,
-                                                     list<int>::filled(each.size, width), stepped)
-                                : stepped(before));
-      }
-    }
-    for (int i = 0; i < candidates.count(); ++i) {
-      const accumulators::entry& each = sums.entries()[i];
-      const reducer how(each.reduce);
-      if (!candidates[i].empty())
-        each.put(state, how.step(each.in(state), first_extreme(how, candidates[i])));
-    }
-    // Loads that depend on the current branch or on staged memory must be emitted here.
-    for (const term value : state) state_.code.compute(value);
-    return state;
-  }
-
-  /// Merges the `width` lanes of a vector state by repeated halving.
-  static terms merge_lanes(term reduce, terms state, int width) {
-    for (int half = width / 2; half > 0; half /= 2) {
-      terms high = state;
-      for (int i = 0; i < state.count(); ++i) {
-        high[i] = lanes_of(state[i], half, half);
-        state[i] = lanes_of(state[i], 0, half);
-      }
-      state = reducer(reduce).merge(state, high);
-    }
-    return state;
   }
 
   void merge_threads(list<partial_state>& partials, list<list<axis_schedule>>& threads) {

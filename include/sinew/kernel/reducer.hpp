@@ -188,6 +188,12 @@ class reducer {
     return state;
   }
 
+  /// Whether each entry of the state is a plain sum.
+  [[nodiscard]] bool is_additive() const {
+    return (is(reducer_kind::sum) && !how_.segmented) || is(reducer_kind::mean) ||
+           is(reducer_kind::norm);
+  }
+
  private:
   [[nodiscard]] reducer unsegmented() const {
     reducer plain = *this;
@@ -197,12 +203,6 @@ class reducer {
 
   [[nodiscard]] bool is_float_sum() const {
     return is(reducer_kind::sum) && is_floating(how_.type) && !how_.segmented;
-  }
-
-  /// Whether each entry of the state is a plain sum.
-  [[nodiscard]] bool is_additive() const {
-    return (is(reducer_kind::sum) && !how_.segmented) || is(reducer_kind::mean) ||
-           is(reducer_kind::norm);
   }
 
   /// This is the only place that contracts to an `fma`, so that no other formula can round in two

@@ -71,7 +71,7 @@ inline value is_last_write(value place, std::int64_t size) {
   const value last =
       flat.size() <= max_paired_indices
           ? last_by_pairs(flat)
-          : place_by_table(flat, by_rows ? place.operand(0).extent(0) : size + 1, true);
+          : last_place_of_each(flat, by_rows ? place.operand(0).extent(0) : size + 1);
   dims shape = keys.shape();
   shape.resize(place.shape().size(), 1);
   return reshaped(equal(last, positions_in(*place.owner, flat.shape(), last.type())), shape);

@@ -178,8 +178,9 @@ inline list<kernel_ir> tiled_kernels(planning& context, terms grid, phase work,
   if (!traits.gpu_schedules) {
     const axis_schedule wide =
         schedule_of(whole_schedule(choice.grid, choice.inner), vectors.vector_axis());
-    kernels = kernels_of_phases(
-        context, pack_operands(context, vectors.operands_to_pack(), wide, tile), target);
+    stages copies = pack_operands(context, vectors.operands_to_pack(), wide, tile);
+    copies.append(store_operands(context, vectors.scalars_to_store(), tile));
+    kernels = kernels_of_phases(context, copies, target);
   }
   kernels.push_back(
       {matrices.applies() ? matrix_tile_name : "tile", split ? split->grid() : choice.grid,

@@ -30,7 +30,8 @@ inline plan make_plan(const graph& recorded, const device_traits& traits,
   // Half of the 128 arguments that OpenCL promises. Sizes take some of the rest.
   constexpr int usual_leaves = 64;
   for (int max_leaves = usual_leaves; max_leaves >= 4; max_leaves /= 2) {
-    planning context{.traits = traits, .max_leaves = max_leaves};
+    planning context{
+        .traits = traits, .max_leaves = max_leaves, .scratch_bytes = after_passes.scratch_bytes};
     context.short_of_arguments = max_leaves < usual_leaves;
     plan made;
     if (options.check_indices)

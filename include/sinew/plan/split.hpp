@@ -40,7 +40,9 @@ class split_phase {
 
   /// Returns the grid of `parts`.
   [[nodiscard]] schedule grid() const {
-    schedule all{{.axis = part_, .chunk = 1, .single_tile = true}};
+    schedule all{{.axis = part_,
+                  .chunk = choice_.parts_per_group,
+                  .single_tile = choice_.parts_per_group == 1}};
     all.append(choice_.grid);
     return all;
   }
@@ -70,18 +72,28 @@ class split_phase {
   term split(term reduce) {
     term_pool& pool = context_.pool;
     if (!part_) divide(longest(reduce));
-    const term other = axis(pool, static_cast<int>(reduce->operands[0]->value), extent_of(part_));
+    const amount each(choice_.parts_per_group, choice_.parts_per_group == 1);
+    const term other = axis(pool, static_cast<int>(reduce->operands[0]->value),
+                            divide_up(extent_of(part_), each.value));
     const auto place = [&](term part) {
       return add_scaled(flatten(pool, grid_), part, stride_of(points_of(grid_)));
     };
     const bool on_demand = rest.on_demand() && rest.stores[0].axes.empty();
     const term wanted = on_demand ? rest.stores[0].condition : truth(pool, true);
-    terms states;
-    for (const term entry : state_of(reduce)) {
-      const int array = context_.add(entry->type, {extent_of(part_), points_of(grid_)});
-      parts.stores.push_back({array, {}, place(part_), entry, wanted});
+    const term own = place(quotient(part_, each));
+    terms found = state_of(reduce), earlier, states;
+    for (const term entry : found) {
+      const int array = context_.add(entry->type, {extent_of(other), points_of(grid_)});
+      earlier.push_back(load(array, entry->type, own));
       states.push_back(load(array, entry->type, place(other)));
     }
+    const reducer steps(reduce);
+    if (each.value > 1) {
+      const term is_first = is_equal(modulo(part_, each), index_constant(pool, 0));
+      found = reducer::choose_state(is_first, found, steps.merge(earlier, found));
+    }
+    for (int i = 0; i < found.count(); ++i)
+      parts.stores.push_back({static_cast<int>(earlier[i]->value), {}, own, found[i], wanted});
     const terms inputs = inputs_of(reduce);
     states.append(inputs.part(reducer(reduce).inputs().count(), inputs.count()));
     // The merge uses the same threads as the first stage.

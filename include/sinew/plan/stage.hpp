@@ -51,6 +51,7 @@ struct planning {
   list<int> materialized{};  ///< the arrays whose readers must not join the kernel that writes them
   list<int> undefined{};     ///< the arrays whose contents do not matter, and are never copied
   int max_leaves = 0;
+  std::int64_t scratch_bytes = 0;   ///< the most that an optional copy of an operand may take
   bool short_of_arguments = false;  ///< an earlier plan for this graph exceeded the device's limits
   /// Work that would give one group more is shared among more groups. Several groups on each
   /// compute unit then still fit one launch.

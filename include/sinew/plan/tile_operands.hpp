@@ -92,4 +92,27 @@ inline stages pack_operands(planning& context, const terms& sources, const axis_
   return made;
 }
 
+/// Replaces `sources` in `work` by plain copies where those fit the scratch budget, and returns the
+/// stages that make them.
+inline stages store_operands(planning& context, terms sources, phase& work) {
+  stages made;
+  terms to;
+  sources.erase_if([&](term each) {
+    return points_of(free_axes(each)) * bytes_of(each->type) > context.scratch_bytes;
+  });
+  for (const term source : sources) {
+    terms grid = free_axes(source);
+    const term fast = closest_to_contiguous(source, grid);
+    grid.erase(grid.find(fast));
+    grid.push_back(fast);
+    const term position = flatten(context.pool, grid);
+    const int array = context.add(source->type, extents_of(grid));
+    made.push_back(stage_over(grid, {{{array, {}, position, source, truth(context.pool, true)}}}));
+    to.push_back(load(array, source->type, position));
+  }
+  rewriter rule = substitution(sources, to);
+  rewrite(work, rule);
+  return made;
+}
+
 }  // namespace sinew::detail

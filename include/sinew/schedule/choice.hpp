@@ -33,7 +33,9 @@ struct schedule_choice {
   schedule grid;
   schedule inner{};
   int group_size = 1;
-  std::int64_t parts = 1;   ///< the number of groups that split each long reduction or scan
+  std::int64_t parts = 1;  ///< the number of groups that split each long reduction or scan
+  /// A group takes this many parts in turn, and merges their states in memory.
+  std::int64_t parts_per_group = 1;
   bool looks_back = false;  ///< the parts of a scan exchange their totals within one launch
 
   /// Starts with a group for each grid point.

@@ -254,6 +254,7 @@ class reduce_scheduler {
       return;
     }
     column.vector = tuning::cpu_vector;
+    if (keeps_states_in_memory(fast)) return wide_rows_on_cpu(column);
     // A scattered store is not unrolled, because each lane of each copy would need its own
     // statement.
     if (large_ && !is_top_k_ && nests_.stores_follow(fast)) {
@@ -278,6 +279,37 @@ class reduce_scheduler {
     chunk_for_cpu(choice_, nests_.operations, target_);
   }
 
+  /// Whether the phase only reduces many rows that are too wide for registers, with states that are
+  /// cheap to merge.
+  [[nodiscard]] bool keeps_states_in_memory(term fast) const {
+    using enum reducer_kind;
+    return extent_of(fast) > tuning::max_cpu_column_vectors * tuning::cpu_vector &&
+           long_axes_.count() == 1 && length_ == extent_of(long_axes_[0]) &&
+           length_ >= tuning::min_rows_in_memory && fast == grid_.back() && nests_.scans.empty() &&
+           !nests_.atomic && std::ranges::all_of(nests_.nests, [&](const nest& each) {
+             if (!each.reduce) return each.axes == grid_;
+             const reducer how(each.reduce);
+             return each.axes.count() == grid_.count() + 1 && each.axes.back() == long_axes_[0] &&
+                    (each.reduce->levels & fast->levels) != 0 &&
+                    all_under(inputs_of(each.reduce), term_kind::reduce).empty() &&
+                    (how.is_additive() || how.is_arg_reduction() || how.is(minimum) ||
+                     how.is(maximum));
+           });
+  }
+
+  /// A core reads a few rows at a time, straight through. Each such block is a part.
+  void wide_rows_on_cpu(axis_schedule& column) {
+    split_into_chunks(column, divide_up(extent_of(column.axis), tuning::max_columns_in_memory));
+    axis_schedule& rows = choice_.of_inner(long_axes_[0]);
+    rows.unroll = tuning::rows_at_a_time;
+    rows.peel = rows.single_tile = true;
+    choice_.parts = rows.tiles();
+    const std::int64_t groups =
+        divide_up(chunks_for_cpu(nests_.operations, target_), choice_.groups());
+    choice_.parts_per_group = std::clamp<std::int64_t>(divide_up(choice_.parts, groups),
+                                                       2 * tuning::sum_block, tuning::tile_chain);
+  }
+
   /// The other nests get the threads that the grid does not use, or vectors on a CPU.
   void schedule_other_nests() {
     for (const nest& each : nests_.nests) {
@@ -296,7 +328,8 @@ class reduce_scheduler {
     const std::int64_t groups = choice_.groups();
     const std::int64_t units = target_.device.compute_units;
     if (!target_.device.gpu_schedules) {
-      choice_.parts = parts_for_cpu(choice_, length_ * points_of(grid_), target_);
+      choice_.parts =
+          std::max(choice_.parts, parts_for_cpu(choice_, length_ * points_of(grid_), target_));
       return;
     }
     // Many short waves of groups balance better than one long wave, but each part adds a state that

@@ -58,12 +58,28 @@ class cpu_tiler {
     return found;
   }
 
+  /// Returns the scalar operands that should be computed first. Each of their operations would take
+  /// the place of a vector's, in every tile along `vector_axis`.
+  [[nodiscard]] terms scalars_to_store() const {
+    terms found = shape_.operands([&](term each) { return !varies_with(each, vector_axis_); });
+    const std::int64_t points = points_of(shape_.outer) * points_of(shape_.reduction_axes);
+    found.erase_if([&](term each) {
+      return each->kind == term_kind::load || !is_two_sided() || !packable(each) ||
+             points < tuning::min_packed_reuse * points_of(free_axes(each));
+    });
+    return found;
+  }
+
   void schedule(schedule_choice& choice, const nest_analysis& nests,
                 const schedule_target& target) const {
     schedule_reduction(choice);
     fill_registers(choice, target.device.vector_registers);
-    chunk_for_cpu(choice, nests.operations, target);
-    const std::int64_t strips = is_two_sided() ? block_for_cache(choice, nests, target) : 1;
+    std::int64_t strips = 1;
+    if (is_two_sided() && operand_bytes(true) > tuning::max_block_bytes) {
+      strips = block_for_cache(choice, nests, target);
+    } else {
+      chunk_for_cpu(choice, nests.operations, target);
+    }
     finish_reductions(choice.inner, nests);
     // A tile is bound by arithmetic, of which a norm's other scales would be most.
     for (axis_schedule& each : choice.inner) each.rescales_on_demand = true;
@@ -182,7 +198,6 @@ class cpu_tiler {
   /// that does. Returns the parts into which the reduction must be split for a strip to fit.
   std::int64_t block_for_cache(schedule_choice& choice, const nest_analysis& nests,
                                const schedule_target& target) const {
-    if (operand_bytes(true) <= tuning::max_block_bytes) return 1;
     const int bytes = bytes_of(shape_.core->type);
     const std::int64_t strip =
         points_of(shape_.reduction_axes) * plan_of(choice, vector_axis_).tile() * bytes;
@@ -190,10 +205,15 @@ class cpu_tiler {
                                        ? tuning::max_unpacked_strip_bytes
                                        : tuning::max_block_bytes;
     const std::int64_t max_parts = tuning::max_state_bytes / bytes / points_of(grid_);
+    // If outputs are few, a part can hold both whole operands and still pay for its states.
+    const std::int64_t whole =
+        divide_up(operand_bytes(true) + operand_bytes(false), tuning::max_block_bytes);
+    const std::int64_t wanted =
+        whole * tuning::min_part_iterations <= points_of(shape_.reduction_axes)
+            ? whole
+            : divide_up(strip, max_strip);
     const std::int64_t parts =
-        shape_.can_split
-            ? std::max<std::int64_t>(std::min(divide_up(strip, max_strip), max_parts), 1)
-            : 1;
+        shape_.can_split ? std::max<std::int64_t>(std::min(wanted, max_parts), 1) : 1;
     choice.grid.sort_by([&](const axis_schedule& plan) { return !moves_vectors(plan.axis); });
     const auto rows = std::ranges::find_if(choice.grid, [&](const axis_schedule& plan) {
       return !moves_vectors(plan.axis) && !plan.literal_extent;

@@ -127,6 +127,11 @@ inline constexpr int cpu_unroll = 4;
 /// One pass down the rows covers at most this many vectors of adjacent columns. Runs shorter than a
 /// page reach half the speed, and longer ones only slow the build.
 inline constexpr std::int64_t max_cpu_column_vectors = 64;
+/// Wider rows keep their states in memory, if they are this many. A core then reads a few at a
+/// time, and takes as many columns as leave their states in its L1 cache.
+inline constexpr std::int64_t min_rows_in_memory = 256;
+inline constexpr int rows_at_a_time = 8;
+inline constexpr std::int64_t max_columns_in_memory = 6144;
 /// A strip that is prefetched takes this many. Half or twice as many are up to 30% slower.
 inline constexpr std::int64_t prefetched_column_vectors = 16;
 /// A scan also stores each of them in its loop, and with more takes ten seconds to build.

@@ -14,18 +14,27 @@ namespace sinew::detail {
 /// Up to this many scattered indices are compared in pairs, which needs no memory and no atomics.
 inline constexpr std::int64_t max_paired_indices = 1024;
 
-/// For each of `keys`, a place that has the same key, through a table with `extent` entries. Only
-/// the entries in use are touched. With `is_last` it is the last such place, for one more launch.
-inline value place_by_table(value keys, std::int64_t extent, bool is_last) {
+/// For each of `keys`, the last place that has the same key, through a table with `extent` entries.
+/// Only the entries in use are touched.
+inline value last_place_of_each(value keys, std::int64_t extent) {
   builder& nodes = *keys.owner;
   const element_type type = keys.size() <= INT32_MAX ? element_type::i32 : element_type::i64;
   value table = nodes.add(op::undefined{}, {}, {type, {extent}});
   const value entries = rows_at(whole_of(table), keys);
-  const value places = positions_in(nodes, keys.shape(), type);
-  if (!is_last && type == element_type::i32)
-    return rows_at(written(table, entries, places, write_mode::exchange), keys);
   table = written(table, entries, constant_like(table, 0), write_mode::minimum);
-  return rows_at(written(table, entries, places, write_mode::maximum), keys);
+  return rows_at(
+      written(table, entries, positions_in(nodes, keys.shape(), type), write_mode::maximum), keys);
+}
+
+/// The same for any one such place, in one launch less.
+inline value some_place_of_each(value keys, std::int64_t extent) {
+  if (keys.size() > INT32_MAX) return last_place_of_each(keys, extent);
+  builder& nodes = *keys.owner;
+  const value table = nodes.add(op::undefined{}, {}, {element_type::i32, {extent}});
+  return rows_at(
+      written(table, rows_at(whole_of(table), keys),
+              positions_in(nodes, keys.shape(), element_type::i32), write_mode::exchange),
+      keys);
 }
 
 /// The scalar of the type of `like` that a write of `mode` may add without effect.
@@ -72,8 +81,8 @@ inline value operand_in_order(const cost_model& model, value x) {
 /// Whether the rows of `terms` should go to `index` one after another.
 inline bool scatters_in_order(const cost_model& model, value index, value terms) {
   return model.traits.is_cpu && cores_may_own_columns(model.traits) &&
-         model.scatters_in_order(terms.size() / index.size(),
-                                 work_in_order(model, terms).value_or(0));
+         model.order_beats_atomics(terms.size() / index.size(),
+                                   work_in_order(model, terms).value_or(0));
 }
 
 /// Combines rows of terms with the rows of a table that `index` names.
@@ -119,7 +128,7 @@ class row_scatter {
   /// The other ways pass over the whole table. So the terms of a large one first meet in a table
   /// with a row for each index, at one of those that name their row. No sum depends on which.
   [[nodiscard]] value through_touched_rows(value table, value terms) const {  // NOLINT(*-recursion)
-    const value host = cast_to(place_by_table(index_, table.extent(0), false), element_type::i64);
+    const value host = cast_to(some_place_of_each(index_, table.extent(0)), element_type::i64);
     const value meeting = selected(is_inside(table), host, constant_like(host, -1));
     const value empty = broadcast_to(identity_like(table, mode_), terms.shape());
     const value totals = row_scatter(meeting, mode_).into(empty, terms);
