@@ -1,6 +1,7 @@
 R"CL(// The cores of a CPU divide each phase of a loop into shares. A core claims its own share, and then
 // any that nobody has claimed. So it waits only for work that has begun, and never for a core that
-// the driver or the system has not given it.
+// the driver or the system has not given it. The lowering calls each function as an expression, so
+// all return a value.
 
 // A share has two lines of the cache. The first counts its claims and its completions, and the
 // second the phases that its core has passed. All words are 0 between launches.

@@ -1,8 +1,11 @@
 // Two products in one kernel, against plain loops in double. No extent is a multiple of a block.
+#include <regex>
+
 #include "exec/cost.hpp"
 #include "exec/points.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
+#include "support/process.hpp"
 
 using namespace sinew;
 using namespace sinew::test;
@@ -76,6 +79,48 @@ TEST_CASE("causal attention stores no score") {
         }) < 1e-5);
 }
 
+TEST_CASE("attention with few rows stores its weights, and skips a masked value") {
+  constexpr std::int64_t rows = 3, keys = 9001, width = 20;
+  const points q(1, rows, width), k(2, keys, width, -0.5F), v(3, keys, width);
+  matrix<float> values = v.on_device;
+  const auto scores = matmul(q.on_device, transpose(k.on_device));
+  const auto attention = [&] {
+    return softmax_mean(where(iota<int>(keys) > 0, scores, -INFINITY), values);
+  };
+  std::vector<double> totals(rows);
+  const auto sums = weighted_sums(rows, v, [&](std::int64_t i, std::int64_t j) {
+    const double score = total_of(width, [&](std::int64_t d) { return q(i, d) * k(j, d); });
+    totals[static_cast<std::size_t>(i)] += j > 0 ? std::exp(score) : 0;
+    return j > 0 ? std::exp(score) : 0;
+  });
+  const auto mean_at = [&](std::int64_t i) {
+    return elements_of(sums)(i) / elements_of(totals)(i / width);
+  };
+  CHECK_THAT(explain(attention()), !ContainsSubstring("chained_tile"));
+  CHECK(worst_error(attention(), mean_at) < 1e-5);
+  values[0] = INFINITY;
+  CHECK(worst_error(attention(), mean_at) < 1e-5);
+}
+
+TEST_CASE("the blocks of a chained product fit a small stack, however many operands they have") {
+  if (passes_in_child({"SINEW_SCHEDULE=cpu"})) return;
+  constexpr std::int64_t n = 4000, features = 512;
+  const auto plan_with = [](int operands, std::int64_t length) {
+    expr<float, 3> terms = ndarray<float, 3>(1, n, length) - ndarray<float, 3>(n, 1, length);
+    for (int i = 1; i < operands; ++i)
+      terms = terms * (ndarray<float, 3>(1, n, length) - ndarray<float, 3>(n, 1, length));
+    return explain(matmul(tanh(sum<2>(terms)), matrix<float>(n, 64)));
+  };
+  const std::string plan = plan_with(8, features);
+  REQUIRE_THAT(plan, ContainsSubstring("(chained_tile)"));
+  const std::regex array(R"(float held\d+\[(\d+)\])");
+  std::int64_t floats = 0;
+  for (std::sregex_iterator at(plan.begin(), plan.end(), array), end; at != end; ++at)
+    floats += std::stoi((*at)[1]);
+  CHECK((floats > 0 && floats * 4 <= 1 << 20));
+  CHECK_THAT(plan_with(1, 2 * features), !ContainsSubstring("(chained_tile)"));
+}
+
 TEST_CASE("a chained product updates in place, and its last key counts once") {
   constexpr std::int64_t rows = 333, keys = 701, columns = 41;
   const points x(1, rows, 3), y(2, keys, 3), values(3, keys, columns), start(4, rows, columns);
@@ -97,7 +142,7 @@ TEST_CASE("a chained product updates in place, and its last key counts once") {
 }
 
 TEST_CASE("chained products of many shapes", "[.large]") {
-  check_wide_regression(7, 300'001, 2, 30);
+  check_wide_regression(9, 300'001, 2, 30);
   check_wide_regression(3001, 3001, 40, 11);
   check_wide_regression(100'001, 50, 2, 144);
   check_wide_regression(1001, 10'001, 300, 130);

@@ -104,6 +104,20 @@ TEST_CASE("along a joined axis, each element evaluates only its own part", "[ocl
   CHECK(has_elements(argmin<1>(joined), [](std::int64_t i) { return a + 10 - i * b % 11; }));
 }
 
+TEST_CASE("a concatenation that grows part by part is one concatenation") {
+  const vector<int> a = iota<int>(3001), b = -2 * iota<int>(1500), c = iota<int>(7) + 5;
+  const auto grown = concatenate<0>(concatenate<0>(concatenate<0>(a, b), c), concatenate<0>(b, a));
+  CHECK(explain(sum(grown)) == explain(sum(concatenate<0>(a, b, c, b, a))));
+  CHECK(sum(grown * iota(9009)).value() == [] {
+    std::int64_t total = 0, at = 0;
+    for (const auto& [length, first, step] :
+         {std::array{3001, 0, 1}, {1500, 0, -2}, {7, 5, 1}, {1500, 0, -2}, {3001, 0, 1}}) {
+      for (int i = 0; i < length; ++i) total += at++ * (first + i * step);
+    }
+    return total;
+  }());
+}
+
 TEST_CASE("long vectors of narrow elements") {
   constexpr std::int64_t n = 70'005;
   const vector<std::uint8_t> bytes = iota(n) % 251;

@@ -45,6 +45,8 @@ struct cost_model {
   /// The share of a step's work that its launches must pass, for a cooperative loop to gain. A
   /// GPU's phases lose their tiles and most of their groups there, and a CPU's only their balance.
   [[nodiscard]] double team_overhead() const { return traits.is_cpu ? 0.1 : 1; }
+  /// The same where a GPU's team loses no tile, and keeps operands in local memory.
+  static constexpr double keeping_team_overhead = 0.25;
 
   /// Whether a CPU's cores should share a step with `phases` and nanoseconds of `work`, which takes
   /// a resident loop `resident`. They must win by a margin, since they also exchange their results.

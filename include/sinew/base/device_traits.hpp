@@ -65,8 +65,8 @@ struct device_traits {
   int vector_registers = 32;
   int max_group_size = 256;
   std::int64_t local_memory_bytes = 32768;
-  /// A kernel of one group, or a matrix tile, may declare this much more, which the driver does not
-  /// promise to build.
+  /// A kernel whose groups each take a compute unit may declare this much more, which the driver
+  /// does not promise to build.
   std::int64_t unreported_local_bytes = 0;
   std::int64_t max_argument_bytes = 1024;
   /// A cautious estimate of one compute unit's operations in a nanosecond.

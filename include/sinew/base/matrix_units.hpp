@@ -42,6 +42,8 @@ constexpr matrix_format matrix_format_of(const device_traits& traits, element_ty
 /// Where a factor holds a reduction itself, one evaluation of it serves this many columns. That
 /// leaves room for 128 values beside the total weight of a `softmax_mean`.
 inline constexpr int max_chained_columns = 144;
+/// With fewer rows, most lanes of such a tile would be idle, and the scores are cheap to store.
+inline constexpr int min_chained_rows = 8;
 
 }  // namespace detail
 }  // namespace sinew

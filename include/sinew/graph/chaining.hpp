@@ -21,19 +21,18 @@ constexpr bool shares_evaluations(chaining chained, double columns) {
          (chained != chaining::none && columns <= max_chained_columns);
 }
 
-/// Whether a long reduction that is not `apart` is in step with `id`.
-inline bool holds_shared_reduction(const graph& nodes, int id) {
-  list<int> reached{id};
+/// The reductions that are in step with the source of `factor`, if that is a broadcast.
+inline list<int> reductions_in(const graph& nodes, int factor) {
+  if (!nodes[factor].is(node_kind::permute)) return {};
+  list<int> reached{nodes[factor].operands[0]};
   for (int next = 0; next < reached.count(); ++next) {
     const node& each = nodes[reached[next]];
-    if (each.is(node_kind::reduce) && !each.as<op::reduce>().apart &&
-        reduced_length(nodes, each) > max_short_reduction)
-      return true;
     for (const int operand : each.operands) {
       if (is_in_step(each, nodes[operand])) reached.include(operand);
     }
   }
-  return false;
+  reached.erase_if([&](int id) { return !nodes[id].is(node_kind::reduce); });
+  return reached;
 }
 
 /// Matrix units take a long sum inside an exact product only if it is `apart`.
@@ -43,18 +42,28 @@ inline chaining chaining_of(const graph& nodes, const node& reduce, const device
   if (how.reducer != reducer_kind::sum || how.axes.size() != 1 || !terms.is(node_kind::map) ||
       terms.as<op::map>().function != operation::multiply || !is_floating(terms.type))
     return chaining::none;
+  bool holds_shared = false;
+  std::int64_t row_bytes = 0;
+  for (const int factor : terms.operands) {
+    const node& view = nodes[factor];
+    if (view.is(node_kind::permute) &&
+        view.size() < min_chained_rows * nodes[view.operands[0]].size())
+      return chaining::none;
+    for (const int id : reductions_in(nodes, factor)) {
+      const std::int64_t length = reduced_length(nodes, nodes[id]);
+      holds_shared |= !nodes[id].as<op::reduce>().apart && length > max_short_reduction;
+      row_bytes += length * bytes_of(terms.type);
+    }
+  }
   const matrix_format format =
       matrix_format_of(traits, factor_type(nodes, terms.operands[0]),
                        factor_type(nodes, terms.operands[1]), how.products);
-  if (format == matrix_format::none)
-    return chains_in_blocks(traits) ? chaining::in_blocks : chaining::none;
-  const auto holds_shared = [&](int factor) {
-    return nodes[factor].is(node_kind::permute) &&
-           holds_shared_reduction(nodes, nodes[factor].operands[0]);
-  };
-  return is_exact(format) && std::ranges::any_of(terms.operands, holds_shared)
-             ? chaining::in_slow_blocks
-             : chaining::on_units;
+  if (format != matrix_format::none)
+    return is_exact(format) && holds_shared ? chaining::in_slow_blocks : chaining::on_units;
+  // Longer rows pass a core's cache, and their scores cost far more to compute than to store.
+  constexpr std::int64_t max_cpu_row_bytes = 2048;
+  const bool fits = traits.gpu_schedules || row_bytes <= max_cpu_row_bytes;
+  return fits && chains_in_blocks(traits) ? chaining::in_blocks : chaining::none;
 }
 
 /// How each of the `live` nodes is chained. One inside another reduction is not.

@@ -163,7 +163,8 @@ enum class step_kind : std::uint8_t {
   /// state starts at entry `other` of `array`.
   join_groups,
   /// Inside `join_groups`: distributes the groups of the kernel `part` over the joined groups, and
-  /// ends with a barrier across them.
+  /// puts a barrier across them before what follows. If `other` is not 0, each takes only that many
+  /// turns of `part[0]`, which `counter` numbers, and then goes on with `part[1]` if there is one.
   sub_kernel,
   swap,  ///< swaps the pointers to the global arrays `array` and `other`
 };

@@ -171,8 +171,10 @@ class kernel_lowering {
           team_->leave();
           break;
         case step_kind::sub_kernel:
-          team_->run(step.part[0],
-                     [&](term group) { kernel_lowering(step.part[0], state_, group).run(); });
+          team_->run(step, [&](const kernel_ir& part, term group) {
+            kernel_lowering(part, state_, group).run();
+          });
+          if (in_repeat || &step != &steps.back()) team_->wait();
           break;
         case step_kind::swap:
           state_.code.add({.kind = instruction_kind::swap,

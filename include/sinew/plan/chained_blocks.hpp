@@ -183,12 +183,18 @@ class chained_blocks {
 
   /// On a CPU: copies `operands` to the stack, while they fit. Those of the rows become vectors,
   /// and are copied before `loop`.
-  void pack(const terms& operands, phase& tile, kernel_step& loop) {
+  void pack(terms operands, phase& tile, kernel_step& loop) {
+    operands.sort_by([&](term each) { return !varies_with(each, rows_); });
     terms from, to;
     for (const term each : operands) {
       terms axes = free_axes(each);
       axes.erase_if([&](term along) { return grid_.contains(along); });
-      if (points_of(axes) * bytes_of(each->type) > tuning::max_block_bytes) continue;
+      const std::int64_t bytes =
+          std::int64_t{power_of_two_above(points_of(axes))} * bytes_of(each->type);
+      if (bytes > std::min(stack_room_,
+                           axes.contains(rows_) ? tuning::stack_bytes : tuning::max_block_bytes))
+        continue;
+      stack_room_ -= bytes;
       const term fast = axes.contains(rows_) ? rows_ : closest_to_contiguous(each, axes);
       axes.erase(axes.find(fast));
       axes.push_back(fast);
@@ -245,6 +251,8 @@ class chained_blocks {
   const chained_product& chain_;
   chained_tiler tiler_;
   bool on_gpu_;
+  /// For packed operands. A driver's threads may have stacks of only 2 MiB.
+  std::int64_t stack_room_ = 3 * tuning::max_block_bytes;
   int first_level_ = 0;         ///< the first that the phase does not use
   terms grid_;                  ///< of the blocks
   term rows_, columns_, keys_;  ///< the axes within a block

@@ -1,7 +1,7 @@
 // Turns phases into launches: lowers and prints their kernels, within the device's limits.
 #pragma once
 
-#include "sinew/plan/phase_kernel.hpp"
+#include "sinew/plan/cooperative.hpp"
 #include "sinew/plan/plan.hpp"
 #include "sinew/plan/print_cache.hpp"
 #include "sinew/plan/resident.hpp"
@@ -81,13 +81,22 @@ class launch_emitter {
     add_small(small.part(small.count() / 2, small.count()), steps);
   }
 
+  /// Returns one cooperative launch for all of `work`, if there is one.
+  std::optional<plan_step> together(const stages& work) {
+    const std::optional<kernel_ir> kernel = cooperative_kernel(context_, work);
+    if (!kernel) return {};
+    plan_step all = launch_of(*kernel);
+    return within_limits(all) ? std::optional(std::move(all)) : std::nullopt;
+  }
+
  private:
   /// If a kernel exceeds the limit with less work than this in each group, it has a loop that
   /// cannot be split.
   static constexpr double min_group_operations = 256;
 
   [[nodiscard]] bool has_room(const plan_step& step) const {
-    const bool takes_a_unit = step.groups == 1 || step.kernel.name == matrix_tile_name;
+    const bool takes_a_unit = step.groups == 1 || step.kernel.name == matrix_tile_name ||
+                              step.kernel.name == cooperative_name;
     return step.kernel.local_bytes <= (takes_a_unit ? context_.traits.single_group_local_bytes()
                                                     : context_.traits.local_memory_bytes);
   }

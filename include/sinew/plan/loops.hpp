@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sinew/plan/cooperative.hpp"
+#include "sinew/plan/kept_operands.hpp"
 #include "sinew/plan/launches.hpp"
 #include "sinew/plan/per_element.hpp"
 #include "sinew/plan/per_group.hpp"
@@ -25,12 +26,12 @@ class step_planner {
     int done = 0;
     for (int at = 0; at < work.count(); at = std::max(at + 1, done)) {
       if (std::optional<run_step> run = run_around(work, kept, at, done)) {
-        steps.append(one_by_one(work.part(done, run->begin)));
+        steps.append(in_launches(work.part(done, run->begin)));
         steps.push_back(std::move(run->step));
         done = run->end;
       }
     }
-    steps.append(one_by_one(work.part(done, work.count())));
+    steps.append(in_launches(work.part(done, work.count())));
     return steps;
   }
 
@@ -41,10 +42,32 @@ class step_planner {
 
   enum class separation : std::uint8_t { none, threads, groups };
 
+  struct team_launch {
+    plan_step step;
+    bool keeps_operands;
+  };
+
   struct run_step {
     int begin, end;
     plan_step step;
   };
+
+  /// Runs of brief phases take one launch each.
+  list<plan_step> in_launches(const stages& work) {
+    list<plan_step> steps;
+    int done = 0;
+    for (int at = 0, count = 0; at < work.count() && launches_.guards.empty();
+         at += std::max(count, 1)) {
+      count = brief_run(work, at, launch_emitter::max_sequence_length, context_.traits);
+      auto together = count == 0 ? std::nullopt : launches_.together(work.part(at, at + count));
+      if (!together) continue;
+      steps.append(one_by_one(work.part(done, at)));
+      steps.push_back(std::move(*together));
+      done = at + count;
+    }
+    steps.append(one_by_one(work.part(done, work.count())));
+    return steps;
+  }
 
   list<plan_step> one_by_one(const stages& work) {
     list<plan_step> steps;
@@ -315,18 +338,16 @@ class step_planner {
   std::optional<plan_step> cooperative_step(const stage& loop, const loop_summary& summary,
                                             const std::string& obstacle) {
     const device_traits& traits = context_.traits;
-    const bool can_wait = traits.orders_groups &&
-                          (traits.gpu_schedules ? traits.ptx_level > 0 : traits.is_cpu) &&
-                          traits.faults.max_iterations == 0;
-    if (!can_wait || !launches_.guards.empty() || loop.conditional ||
-        summary.phases > launch_emitter::max_sequence_length ||
-        !is_launch_bound(summary, model_.team_overhead()))
+    const bool saves_launches = is_launch_bound(summary, model_.team_overhead());
+    const bool may_save_reads = is_launch_bound(summary, cost_model::keeping_team_overhead) &&
+                                std::ranges::none_of(loop.body, suits_tiles);
+    if (!has_teams(traits) || !launches_.guards.empty() || loop.conditional ||
+        summary.phases > launch_emitter::max_sequence_length || !(saves_launches || may_save_reads))
       return {};
-    const std::optional<kernel_ir> found = cooperative_kernel(context_, loop);
-    if (!found) return {};
-    plan_step step = as_loop(launches_.launch_of(*found), plan_step_kind::cooperative, loop,
+    const std::optional<team_launch> found = team_launch_of(loop);
+    if (!found || !(saves_launches || found->keeps_operands)) return {};
+    plan_step step = as_loop(found->step, plan_step_kind::cooperative, loop,
                              "cooperative, and not resident because " + obstacle + ": ");
-    if (!launches_.within_limits(step)) return {};
     step.cost = cost_of(loop, traits.compute_units * 16.0);
     step.cost.nanoseconds += model_.team_wait_nanoseconds() * summary.phases;
     // If only one group joins, it does all the work. The batch is bounded for that case, which may
@@ -339,6 +360,23 @@ class step_planner {
                      1;
     double_buffer(step, loop, loop.carried, parity_rule::in_kernel(loop.limit >= 0));
     return step;
+  }
+
+  /// On a GPU, operands get the local memory that the kernel leaves. What it needs itself may
+  /// double, since the turns that read kept operands have code of their own. A core has its cache
+  /// instead.
+  std::optional<team_launch> team_launch_of(const stage& loop) {
+    std::optional<kernel_ir> kernel = cooperative_loop(context_, loop);
+    if (!kernel) return {};
+    const plan_step plain = launches_.launch_of(*kernel);
+    if (!launches_.within_limits(plain)) return {};
+    const std::int64_t room =
+        context_.traits.single_group_local_bytes() - 2 * plain.kernel.local_bytes;
+    if (context_.traits.gpu_schedules && room > 0 && keep_operands(context_, *kernel, room)) {
+      const plan_step keeping = launches_.launch_of(*kernel);
+      if (launches_.within_limits(keeping)) return team_launch{keeping, true};
+    }
+    return team_launch{plain, false};
   }
 
   plan_step replay_step(const stage& loop, const std::string& obstacle) {

@@ -22,7 +22,8 @@ namespace sinew::detail {
 /// The number of arrival counters. A split reduction uses one for each output tile, and leaves it
 /// at 0.
 inline constexpr std::int64_t arrival_counters = 8192;
-/// The groups of a cooperative loop share this many words after the counters.
+/// The groups of a cooperative launch share this many words after the counters. Each core has 32 in
+/// cl/sinew/claimed_shares.cl.
 inline constexpr std::int64_t team_words = std::int64_t{32} * tuning::max_team_cores;
 
 inline constexpr std::string_view matrix_tile_name = "matrix_tile";
@@ -122,8 +123,9 @@ inline list<kernel_ir> split_scan_kernels(planning& context, const phase& work, 
 /// Returns the kernels of a chained product that matrix units do not take, or else none.
 inline list<kernel_ir> chained_kernels(planning& context, const terms& grid, const phase& work,
                                        const schedule_target& target) {
-  const auto chain = chained_product::find(work, grid);
-  if (!chain || !chains_in_blocks(context.traits)) return {};
+  const auto chain =
+      chains_in_blocks(context.traits) ? chained_product::find(work, grid) : std::nullopt;
+  if (!chain) return {};
   const terms inside = all_under(chain->products);
   terms others = apart_from(outer_reductions(work, grid, small_extent), chain->products);
   others.erase_if([&](term each) { return inside.contains(each); });
@@ -178,8 +180,16 @@ inline list<kernel_ir> tiled_kernels(planning& context, terms grid, phase work,
   if (!traits.gpu_schedules) {
     const axis_schedule wide =
         schedule_of(whole_schedule(choice.grid, choice.inner), vectors.vector_axis());
-    stages copies = pack_operands(context, vectors.operands_to_pack(), wide, tile);
-    copies.append(store_operands(context, vectors.scalars_to_store(), tile));
+    // The copies run even where nothing is demanded, so they must then be a small part of the work.
+    const auto affordable = [&](terms operands) {
+      operands.erase_if([&](term each) {
+        return work.on_demand() &&
+               points_of(free_axes(each)) * small_extent > nests.heaviest().points();
+      });
+      return operands;
+    };
+    stages copies = pack_operands(context, affordable(vectors.operands_to_pack()), wide, tile);
+    copies.append(store_operands(context, affordable(vectors.scalars_to_store()), tile));
     kernels = kernels_of_phases(context, copies, target);
   }
   kernels.push_back(
@@ -195,8 +205,7 @@ inline list<kernel_ir> kernels_of_phase(planning& context, stage made,
   const bool in_order = made.work.writes_in_order();
   if (const stages ranges = in_order ? stages() : split_into_ranges(made); !ranges.empty())
     return kernels_of_phases(context, ranges, target);
-  for (store& each : made.work.stores)
-    each.axes = each.axes.part(made.grid.count(), each.axes.count());
+  made.work = within_grid(made);
   collapse_reductions(made.work);
   const std::int64_t period = collapse_grid(made.grid, made.work, context.traits);
   if (!in_order && !(target.cooperative && context.traits.gpu_schedules) &&

@@ -75,6 +75,13 @@ inline stage stage_over(const terms& grid, phase work) {
   return {.grid = grid, .work = std::move(work)};
 }
 
+/// The inverse: the phase of `whole`, with only its stores' own axes.
+inline phase within_grid(const stage& whole) {
+  phase work = whole.work;
+  for (store& each : work.stores) each.axes = each.axes.part(whole.grid.count(), each.axes.count());
+  return work;
+}
+
 /// Sets a phase's `reads` and `writes` from its stores.
 inline void list_accesses(stage& made) {
   made.reads.clear();

@@ -49,6 +49,18 @@ class chained_product {
     return all;
   }
 
+  /// The bytes that the reductions in the scores read for one row, whatever the key.
+  [[nodiscard]] std::int64_t row_bytes() const {
+    std::int64_t bytes = 0;
+    for (const term reduce : all_under(scores(), term_kind::reduce)) {
+      for (const term each : largest_terms(inputs_of(reduce), [&](term part) {
+             return !varies_with(part, summed()) && is_loaded_along(part, axes_of(reduce));
+           }))
+        bytes += varies_with(each, row) ? points_of(axes_of(reduce)) * bytes_of(each->type) : 0;
+    }
+    return bytes;
+  }
+
   /// Whether matrix units take the product, and each long sum inside it.
   [[nodiscard]] bool suits_matrix_units(const device_traits& traits) const {
     return std::min(extent_of(row), extent_of(column)) > small_extent && products.count() == 1 &&
@@ -78,7 +90,7 @@ class chained_product {
   }
 
   [[nodiscard]] bool gains() const {
-    if (products.empty()) return false;
+    if (products.empty() || extent_of(row) < min_chained_rows) return false;
     const terms inside = all_under(scores(), term_kind::reduce);
     const double served = std::ranges::any_of(inside, is_long) ? cost_model::long_reduction_reuse
                                                                : cost_model::short_reduction_reuse;

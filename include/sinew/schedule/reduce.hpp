@@ -185,6 +185,35 @@ class reduce_scheduler {
     // A short row gives a thread few loads in flight, so each thread takes two rows.
     if (loads == max_loads && !nested && row.single_tile && row.vector == 1 && !grid_.empty())
       choice_.grid.back().unroll = 2;
+    if (target_.cooperative && !nested && row.single_tile) take_rows_together(group);
+  }
+
+  /// A member of a team takes its rows together, so that they share their barriers. The threads of
+  /// a large group have no registers for that.
+  void take_rows_together(int group) {
+    if (grid_.empty() || group >= tuning::threads_per_unit || is_top_k_ || !nests_.scans.empty())
+      return;
+    axis_schedule& rows = choice_.grid.back();
+    rows.unroll = 1;
+    rows.unroll = balanced_part(divide_up(choice_.groups(), target_.device.compute_units),
+                                tuning::max_team_rows);
+  }
+
+  /// The threads that read adjacent vectors of `width` columns.
+  [[nodiscard]] int column_patch(int width) const {
+    const int usual = !nests_.scans.empty()  ? tuning::scan_patch / width
+                      : width > 1 || !large_ ? tuning::aligned_patch
+                                             : tuning::unaligned_patch;
+    // Splitting the rows costs a team more than its barrier. Narrow strips need no split, but read
+    // well only from local memory.
+    const device_traits& device = target_.device;
+    const std::int64_t vectors = points_of(grid_) / width;
+    const int narrow = std::max(power_of_two_above(divide_up(vectors, device.compute_units)),
+                                tuning::sector_patch / width);
+    const bool suits_team =
+        4 * divide_up(vectors, narrow) > device.compute_units &&
+        length_ * narrow * width * 4 <= device.single_group_local_bytes() * 3 / 4;
+    return target_.cooperative && suits_team ? std::min(usual, narrow) : usual;
   }
 
   /// A grid axis is contiguous in memory, so threads are mapped to adjacent outputs. If outputs are
@@ -202,16 +231,14 @@ class reduce_scheduler {
     const bool plenty = points_of(grid_) / column.vector >=
                         std::int64_t{target_.device.compute_units} * tuning::threads_per_unit;
     const bool scans = !nests_.scans.empty();
-    const int patch =
-        std::min<int>(group, scans                          ? tuning::scan_patch / column.vector
-                             : column.vector > 1 || !large_ ? tuning::aligned_patch
-                                                            : tuning::unaligned_patch);
+    const int patch = std::min(group, column_patch(column.vector));
     // Threads that cover several narrow rows completely make one contiguous read.
     column.literal_extent =
-        vectors <= (large_ ? group / 4 : std::min<std::int64_t>(small_extent, group));
-    column.threads = column.literal_extent ? static_cast<int>(vectors)
-                     : plenty              ? std::min(group, power_of_two_above(vectors))
-                                           : patch;
+        vectors <= (large_ ? group / 4 : std::min<std::int64_t>(small_extent, group)) &&
+        (!target_.cooperative || group % vectors == 0);
+    column.threads = column.literal_extent
+                         ? static_cast<int>(vectors)
+                         : std::min(plenty ? group : patch, power_of_two_above(vectors));
     if (column.literal_extent) column.chunk = 0;
     axis_schedule& row = choice_.of_inner(long_axes_[0]);
     row.thread_stride = column.threads;

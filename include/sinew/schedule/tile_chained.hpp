@@ -76,8 +76,11 @@ class chained_tiler {
   void shape_for_cpu(const chained_product& chain, int words) {
     const int registers = target_.device.vector_registers;
     rows.vector = tuning::cpu_vector / words;
-    rows.unroll = balanced_part(divide_up(extent_of(chain.row), rows.vector),
-                                std::clamp(registers / 8, 1, tuning::cpu_unroll));
+    const std::int64_t fitting = std::max<std::int64_t>(
+        tuning::max_block_bytes / std::max<std::int64_t>(chain.row_bytes(), 1) / rows.vector, 1);
+    rows.unroll = balanced_part(
+        divide_up(extent_of(chain.row), rows.vector),
+        std::min<std::int64_t>(std::clamp(registers / 8, 1, tuning::cpu_unroll), fitting));
     const int side = std::clamp(registers * 3 / 4 / rows.unroll / chain.products.count(), 1,
                                 tuning::max_tile_unroll);
     keys.unroll = side;
@@ -86,7 +89,8 @@ class chained_tiler {
       return plan.tile() *
              balanced_part(divide_up(extent_of(axis), plan.tile()), divide_up(most, plan.tile()));
     };
-    row_extent = block(chain.row, tuning::chained_rows, rows);
+    row_extent =
+        block(chain.row, std::min(tuning::chained_rows, fitting / rows.unroll * rows.tile()), rows);
     key_extent = block(chain.summed(), tuning::chained_keys, keys);
     column_extent = block(chain.column, max_chained_columns, columns);
   }

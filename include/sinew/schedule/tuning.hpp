@@ -53,6 +53,8 @@ inline constexpr int unaligned_patch = 128;
 /// The columns of a group that scans down them. One cache line is the least that reads well, and
 /// narrow groups are many enough to need no split.
 inline constexpr int scan_patch = 32;
+/// The columns of floats in one sector of memory, which is the least that is ever read.
+inline constexpr int sector_patch = 8;
 /// The side of the tile that a group transposes: 256 bytes of floats in each row.
 inline constexpr int transpose_side = 64;
 /// With this many waves of groups, the idle tail of the last wave is negligible.
@@ -61,6 +63,8 @@ inline constexpr std::int64_t waves = 8;
 inline constexpr std::int64_t long_part = 128;
 /// With this many, a phase of a cooperative loop is bound by memory and not by its barrier.
 inline constexpr std::int64_t streamed_elements = 64;
+/// A thread of a cooperative launch reduces at most this many rows at a time.
+inline constexpr int max_team_rows = 4;
 
 /// A thread takes at most this many rows of overlapping windows, with this many taps in total. More
 /// would spill registers.
@@ -150,7 +154,8 @@ inline constexpr std::int64_t max_block_bytes = 256 << 10;
 inline constexpr std::int64_t max_unpacked_strip_bytes = 32 << 10;
 /// A block of rows has at least this many tiles, which share each strip.
 inline constexpr std::int64_t min_block_tiles = 4;
-/// The block of a chained product. Its scores fit the L1 cache, and all its operands the L2 cache.
+/// The block of a chained product, before it is rounded up to whole tiles. Its scores fit the L1
+/// cache, and all its operands the L2 cache.
 inline constexpr std::int64_t chained_rows = 96;
 inline constexpr std::int64_t chained_keys = 96;
 /// A formula up to this long is repeated for each row of a full square of transposed vectors.

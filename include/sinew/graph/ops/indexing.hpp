@@ -102,6 +102,19 @@ struct concat {
     for (const value each : x) type = common_type(type, each.type());
     for (value& each : x) each = cast_to(each, type);
   }
+  /// Nested concatenations become one, whose parts each clamp their index only once.
+  [[nodiscard]] value fold(const values& x, const signature& /*given*/) const {
+    constexpr int max_parts = 64;
+    values parts;
+    for (const value each : x) {
+      const bool nests = each.is(node_kind::concat) && each.data().as<concat>().axis == axis;
+      if (!nests) parts.push_back(each);
+      for (int i = 0; nests && i < each.data().operands.count(); ++i)
+        parts.push_back(each.operand(i));
+    }
+    return parts.count() > x.count() && parts.count() <= max_parts ? x[0].owner->add(*this, parts)
+                                                                   : value();
+  }
   [[nodiscard]] signature infer(const values& x, const signature& /*given*/) const {
     std::int64_t length = 0;
     for (const value each : x) {
@@ -128,10 +141,13 @@ struct concat {
       parts.push_back(part_of(each, axis, -ends.back(), length, border_kind::clamp));
       ends.push_back(ends.back() + each.extent(axis));
     }
-    value joined = parts.back();
-    for (int i = x.count() - 2; i >= 0; --i)
-      joined = selected(is_before(ends[i + 1]), parts[i], joined);
-    return joined;
+    const auto joined = [&](const auto& self, int from, int to) -> value {
+      const int middle = (from + to) / 2;
+      if (middle == from) return parts[from];
+      const value left = self(self, from, middle), right = self(self, middle, to);
+      return selected(is_before(ends[middle]), left, right);
+    };
+    return joined(joined, 0, x.count());
   }
 };
 

@@ -1,4 +1,4 @@
-// The mean of rows of values, weighted by a softmax that is never stored.
+// The mean of rows of values, weighted by a softmax that need not be stored.
 #pragma once
 
 #include <bit>
@@ -68,8 +68,11 @@ struct softmax_mean {
     }
     const value plain = nodes.add(map{.function = operation::exp, .fast = true},
                                   {chains && is_exact(format) ? set_apart(scores) : scores});
-    value sums = stored(matrix_product(cast_to(plain, given.type()), counted,
-                                       format == matrix_format::f16 ? precision::tf32 : products));
+    const precision mode = format == matrix_format::f16 ? precision::tf32 : products;
+    const value weights = cast_to(plain, given.type());
+    value sums =
+        stored(!chains && has_few_rows(scores, columns) ? sums_apart(weights, columns, mode)
+                                                        : matrix_product(weights, counted, mode));
     value top = broadcast_to(zero, rows);
     value scale = one;
     if (n > 0) {
@@ -98,6 +101,21 @@ struct softmax_mean {
     dims batch = x[1].shape().part(0, std::max(x[1].rank() - 2, 0));
     batch.push_back(1);
     return broadcast(x[0].shape().part(0, x[0].rank() - 1), batch);
+  }
+
+  /// Whether storing the weights costs far less than reading the values beside a column of ones.
+  static bool has_few_rows(value scores, value columns) {
+    return columns.shape().back() > max_short_reduction && 4 * scores.size() <= columns.size() &&
+           scores.data().bytes() <= scores.owner->target->context.scratch_bytes;
+  }
+
+  /// The weighted sums of `columns`, and then the sum of the weights.
+  static value sums_apart(value weights, value columns, precision mode) {
+    const int last = weights.rank() - 1;
+    weights = stored(weights);
+    const value sums = matrix_product(weights, columns, mode);
+    const value total = summed(cast_to(weights, sums.type()), {last});
+    return weights.owner->add(concat{last}, {stored(sums), stored(with_unit_axis(total, last))});
   }
 
   /// `x` with copies of the reductions that are in step with it, which may be summed in any order.
