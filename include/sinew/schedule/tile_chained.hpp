@@ -81,8 +81,9 @@ class chained_tiler {
     rows.unroll = balanced_part(
         divide_up(extent_of(chain.row), rows.vector),
         std::min<std::int64_t>(std::clamp(registers / 8, 1, tuning::cpu_unroll), fitting));
-    const int side = std::clamp(registers * 3 / 4 / rows.unroll / chain.products.count(), 1,
-                                tuning::max_tile_unroll);
+    const int side = std::clamp(std::min(registers * 3 / 4, tuning::max_crowded_sums) /
+                                    rows.unroll / chain.products.count(),
+                                1, tuning::max_tile_unroll);
     keys.unroll = side;
     columns.unroll = balanced_part(extent_of(chain.column), side);
     const auto block = [](term axis, std::int64_t most, const axis_schedule& plan) {

@@ -124,10 +124,14 @@ class cpu_tiler {
     }
   }
 
-  /// Chooses the block of outputs, which takes three quarters of the registers.
+  /// Chooses the block of outputs, which takes up to three quarters of the registers.
   void fill_registers(schedule_choice& choice, int all_registers) const {
-    const int registers = all_registers * 3 / 4;
     const bool two_sided = is_two_sided();
+    // The compiler loads the operands of all unrolled taps ahead, so those leave more registers.
+    const bool has_taps = two_sided && shape_.reduction_axes.count() > 1;
+    const int registers = std::min(all_registers * 3 / 4, has_taps    ? tuning::max_crowded_sums
+                                                          : two_sided ? tuning::max_product_sums
+                                                                      : all_registers);
     const int width = std::min(lanes_, power_of_two_below(extent_of(vector_axis_)));
     const std::int64_t vectors = divide_up(extent_of(vector_axis_), width);
     const bool is_norm = shape_.core->how.kind == reducer_kind::norm;
@@ -135,7 +139,7 @@ class cpu_tiler {
         is_norm ? 1 : std::max(shape_.state_registers * lanes_ / tuning::cpu_vector, 1);
     // A product also needs registers for its vectors and for a scalar.
     const int max_vectors = std::clamp(two_sided ? all_registers / 8 / state : all_registers / 4, 1,
-                                       tuning::cpu_unroll);
+                                       tuning::cpu_unroll / (has_taps ? 2 : 1));
     int room =
         std::max(registers / state / (two_sided ? balanced_part(vectors, max_vectors) : 1), 1);
     int copies = 1;

@@ -128,6 +128,10 @@ inline constexpr std::int64_t min_matrix_iterations = 8;
 inline constexpr int cpu_vector = 16;
 /// This many independent vectors hide the latency of an addition.
 inline constexpr int cpu_unroll = 4;
+/// The vectors of sums that a product keeps, and one that has taps or is chained. With 24 of
+/// AVX-512's 32 registers, LLVM spills some, which takes up to half as long again.
+inline constexpr int max_product_sums = 20;
+inline constexpr int max_crowded_sums = 16;
 /// One pass down the rows covers at most this many vectors of adjacent columns. Runs shorter than a
 /// page reach half the speed, and longer ones only slow the build.
 inline constexpr std::int64_t max_cpu_column_vectors = 64;
