@@ -37,8 +37,8 @@ TEST_CASE("each brief phase of a statement sees all of the one before") {
     for (int j = 0; int& sum : column_sums) sum += entry(i, j++);
   }
   for (int i = 0; i < rows; ++i) {
-    std::vector<int> row;
-    for (int j = 0; const int sum : column_sums) row.push_back(entry(i, j++) - sum % 7);
+    std::vector<int> row = column_sums;
+    for (int j = 0; int& each : row) each = entry(i, j++) - each % 7;
     const int row_sum = std::reduce(row.begin(), row.end());
     for (const int each : row) expected.push_back(each - row_sum % 5);
   }

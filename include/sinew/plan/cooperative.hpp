@@ -19,7 +19,7 @@ constexpr bool has_teams(const device_traits& traits) {
 
 /// Whether `each` would lose its tiles in a GPU's team.
 inline bool suits_tiles(const stage& each) {
-  return tile_shape::find(within_grid(each), each.grid).has_value();
+  return each.kind == stage_kind::phase && tile_shape::find(within_grid(each), each.grid);
 }
 
 /// Whether `each` takes the device under half the time of a launch, also in a team.
