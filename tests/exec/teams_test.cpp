@@ -19,6 +19,29 @@ TEST_CASE("a loop reads the same matrix in each step, whether or not its groups 
   }
 }
 
+TEST_CASE("a loop scans its state together with a matrix that it only reads") {
+  constexpr int rows = 4001, cols = 260;
+  const auto entry = [](const auto& at) { return at * 37 % 101; };
+  const matrix<int> m = reshape(entry(iota<int>(std::int64_t{rows} * cols)), rows, cols);
+  matrix<int> down = m;
+  vector<int> along = reshape(m, m.size());
+  loop(2, [&] { down = cumsum<0>(down + m) % 91; });
+  loop(2, [&] { along = cumsum(along + reshape(m, m.size())) % 91; });
+  const auto expected = [&](int width) {
+    std::vector<int> state = to_vector(m);
+    for (int step = 0; step < 2; ++step) {
+      std::vector<int> sums(static_cast<std::size_t>(width));
+      for (int at = 0; int& each : state) {
+        each = (sums[static_cast<std::size_t>(at % width)] += each + entry(at)) % 91;
+        ++at;
+      }
+    }
+    return state;
+  };
+  CHECK((to_vector(down) == expected(cols)));
+  CHECK((to_vector(along) == expected(1)));
+}
+
 TEST_CASE("each brief phase of a statement sees all of the one before") {
   constexpr int rows = 1999, cols = 52;
   const auto entry = [](const auto& i, const auto& j) { return (i * i + 7 * j * i + j) % 1009; };
@@ -44,5 +67,5 @@ TEST_CASE("each brief phase of a statement sees all of the one before") {
   }
   const int rise = std::reduce(expected.begin(), expected.end()) % 3 + std::ranges::max(expected);
   for (int& each : expected) each += rise;
-  CHECK(to_vector(y) == expected);
+  CHECK((to_vector(y) == expected));
 }

@@ -163,8 +163,8 @@ enum class step_kind : std::uint8_t {
   /// state starts at entry `other` of `array`.
   join_groups,
   /// Inside `join_groups`: distributes the groups of the kernel `part` over the joined groups, and
-  /// puts a barrier across them before what follows. If `other` is not 0, each takes only that many
-  /// turns of `part[0]`, which `counter` numbers, and then goes on with `part[1]` if there is one.
+  /// puts a barrier across them before what follows. If `turns` is not 0, each takes only that many
+  /// groups of `part[0]`, which `counter` numbers, and then goes on with `part[1]` if there is one.
   sub_kernel,
   swap,  ///< swaps the pointers to the global arrays `array` and `other`
 };
@@ -181,9 +181,15 @@ struct kernel_step {
   term to{};
   int array = 0;
   int other = 0;
+  int turns = 0;
   list<kernel_step> body{};
   list<kernel_ir> part{};
 };
+
+/// The counter of a loop that a kernel adds for itself, and that no scope of the program has.
+inline term own_counter(term_pool& pool) {
+  return pool.intern({.kind = term_kind::counter, .value = -1});
+}
 
 /// The level of the grid axis that numbers the parts of a split reduction.
 inline constexpr int split_level = max_levels - 1;

@@ -174,6 +174,7 @@ class kernel_lowering {
           team_->run(step, [&](const kernel_ir& part, term group) {
             kernel_lowering(part, state_, group).run();
           });
+          // The end of the launch is a barrier too.
           if (in_repeat || &step != &steps.back()) team_->wait();
           break;
         case step_kind::swap:

@@ -55,7 +55,7 @@ class team_lowering {
     const std::int64_t groups = part.groups();
     const term remaining = members_ + amount(groups - 1, false) - rank_;
     const term turns = narrow(apply(operation::divide, {remaining, members_}), 0, groups);
-    const term first_turns = index_constant(state_.pool(), step.other);
+    const term first_turns = index_constant(state_.pool(), step.turns);
     const auto group_at = [&](term turn) {
       return narrow(rank_ + narrow(turn * members_, 0, groups), 0, groups + 1);
     };
@@ -65,8 +65,8 @@ class team_lowering {
     state_.code.only_if(alone ? is_equal(everyone, state_.zero()) : state_.always(), [&] {
       const int group_size = std::exchange(state_.group_size, part.group_size);
       if (alone) state_.local_id = state_.zero();
-      if (step.other > 0) {
-        repeat(state_.zero(), lesser(first_turns, turns), step.other - 1, [&](term turn) {
+      if (step.turns > 0) {
+        repeat(state_.zero(), lesser(first_turns, turns), step.turns - 1, [&](term turn) {
           state_.counters.push_back(step.counter);
           state_.counter_values.push_back(turn);
           emit_group(part, group_at(turn));
@@ -74,7 +74,7 @@ class team_lowering {
           state_.counter_values.pop_back();
         });
       }
-      if (step.other == 0 || step.part.count() > 1) {
+      if (step.turns == 0 || step.part.count() > 1) {
         repeat(first_turns, turns, groups, [&](term turn) {
           emit_group(step.part.back(), group_at(to_and_fro(turn, first_turns, turns)));
         });

@@ -38,7 +38,7 @@ class chained_blocks {
     const std::int64_t steps = divide_up(blocks, parts_for(work, grid, blocks));
     const term part = grid_.push_back(block_axis(0, divide_up(blocks, steps)));
     kernel_step loop{.kind = step_kind::repeat,
-                     .counter = pool_.intern({.kind = term_kind::counter, .value = -1}),
+                     .counter = own_counter(pool_),
                      .from = index_constant(pool_, 0),
                      .to = index_constant(pool_, {steps, false})};
     key_ = add_scaled(keys_, add_scaled(narrow(loop.counter, 0, steps - 1), part, {steps, false}),

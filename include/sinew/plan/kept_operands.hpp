@@ -12,24 +12,27 @@ namespace sinew::detail {
 
 class operand_keeper {
  public:
-  /// The sub-kernels that fill the local arrays, before the loop.
-  kernel_steps fills;
-
   /// `members` is the size of the team, if all of it joins. Each has `room` bytes for operands.
-  operand_keeper(planning& context, kernel_step& loop, std::int64_t members, std::int64_t room)
-      : context_(context), members_(members), room_(room) {
+  operand_keeper(planning& context, std::int64_t members, std::int64_t room)
+      : context_(context), members_(members), room_(room) {}
+
+  /// Makes `loop` read local arrays, and returns the sub-kernels that fill them.
+  kernel_steps rewrite_loop(kernel_step& loop) {
+    bool gathers = false;
     for (kernel_step& step : loop.body) {
       if (step.kind == step_kind::swap) written_.append({step.array, step.other});
       for (kernel_ir& part : step.part) {
-        // Local memory is taken from the L1 cache, which a gather needs more.
-        if (std::ranges::any_of(accesses_of(part.steps), is_gather)) return;
+        gathers |= std::ranges::any_of(accesses_of(part.steps), is_gather);
         written_.append(stored_arrays(part.steps));
       }
     }
-    for (int& array : written_) array = context.buffer_of(array);
+    // Local memory is taken from the L1 cache, which a gather needs more.
+    if (gathers) return {};
+    for (int& array : written_) array = context_.buffer_of(array);
     for (kernel_step& step : loop.body) {
       if (step.kind == step_kind::sub_kernel && reads_blocks(step.part[0])) keep_for(step);
     }
+    return fills_;
   }
 
  private:
@@ -73,8 +76,8 @@ class operand_keeper {
     if (turns * bytes < min_kept_bytes) return;
     room_ -= turns * bytes;
 
-    step.counter = context_.pool.intern({.kind = term_kind::counter, .value = -1});
-    step.other = static_cast<int>(turns);
+    step.counter = own_counter(context_.pool);
+    step.turns = static_cast<int>(turns);
     phase fill{.stores = {}, .inner = work.inner};
     terms from, to;
     for (const auto& [source, own_axes, place, size] : operands) {
@@ -87,7 +90,7 @@ class operand_keeper {
     }
     rewriter rule = substitution(from, to);
     rewrite(work, rule);
-    fills.push_back(step).part = {{kept.name, kept.grid, kept.group_size, {{.work = fill}}}};
+    fills_.push_back(step).part = {{kept.name, kept.grid, kept.group_size, {{.work = fill}}}};
     step.part.insert(0, kept);
   }
 
@@ -128,13 +131,14 @@ class operand_keeper {
   planning& context_;
   std::int64_t members_;
   std::int64_t room_;
+  kernel_steps fills_;
   list<int> written_;  ///< the buffers that the loop changes
 };
 
 /// Returns whether the cooperative `kernel` now keeps any operand, in at most `room` bytes.
 inline bool keep_operands(planning& context, kernel_ir& kernel, std::int64_t room) {
   kernel_steps& joined = kernel.steps[0].body;
-  kernel_steps steps = operand_keeper(context, joined[0], kernel.groups(), room).fills;
+  kernel_steps steps = operand_keeper(context, kernel.groups(), room).rewrite_loop(joined[0]);
   steps.append(joined);
   joined = std::move(steps);
   return joined.count() > 1;

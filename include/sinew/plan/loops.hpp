@@ -37,6 +37,8 @@ class step_planner {
 
  private:
   static constexpr int max_resident_phases = 64;
+  /// Each is a large kernel of its own, where a long region would reuse a few small ones.
+  static constexpr int max_brief_runs = 4;
   /// A run is no loop, so it has the outermost scope in `plan_options::long_steps`.
   static constexpr int run_scope = 0;
 
@@ -56,10 +58,12 @@ class step_planner {
   list<plan_step> in_launches(const stages& work) {
     list<plan_step> steps;
     int done = 0;
-    for (int at = 0, count = 0; at < work.count() && launches_.guards.empty();
-         at += std::max(count, 1)) {
+    for (int at = 0, count = 0; at < work.count(); at += std::max(count, 1)) {
+      if (brief_runs_ == max_brief_runs || !launches_.guards.empty()) break;
       count = brief_run(work, at, launch_emitter::max_sequence_length, context_.traits);
-      auto together = count == 0 ? std::nullopt : launches_.together(work.part(at, at + count));
+      if (count == 0) continue;
+      ++brief_runs_;
+      std::optional<plan_step> together = launches_.together(work.part(at, at + count));
       if (!together) continue;
       steps.append(one_by_one(work.part(done, at)));
       steps.push_back(std::move(*together));
@@ -419,6 +423,7 @@ class step_planner {
   const plan_options& options_;
   cost_model model_;
   launch_emitter launches_;
+  int brief_runs_ = 0;
 };
 
 }  // namespace sinew::detail

@@ -84,7 +84,7 @@ class kernel_signature {
   void add(const list<kernel_step>& steps) {
     write(steps.count());
     for (const kernel_step& step : steps) {
-      write(step.kind, step.work.stores.count(), step.part.count());
+      write(step.kind, step.work.stores.count(), step.part.count(), step.turns);
       for (const auto& [array, axes, position, value, condition, mode] : step.work.stores) {
         add_array(array);
         write(mode, axes.count());

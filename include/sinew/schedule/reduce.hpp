@@ -210,9 +210,10 @@ class reduce_scheduler {
     const std::int64_t vectors = points_of(grid_) / width;
     const int narrow = std::max(power_of_two_above(divide_up(vectors, device.compute_units)),
                                 tuning::sector_patch / width);
+    const int bytes = std::ranges::max(nests_.accesses, {}, nest_analysis::footprint).bytes;
     const bool suits_team =
         4 * divide_up(vectors, narrow) > device.compute_units &&
-        length_ * narrow * width * 4 <= device.single_group_local_bytes() * 3 / 4;
+        length_ * narrow * width * bytes <= device.single_group_local_bytes() * 3 / 4;
     return target_.cooperative && suits_team ? std::min(usual, narrow) : usual;
   }
 
