@@ -38,8 +38,9 @@ TEST_CASE("long reductions of different lengths are each split over groups") {
   constexpr std::int64_t a = 3'000'000, b = 1'000'001;
   const vector<int> x = iota<int>(a), y = iota<int>(b);
   const auto e = sum(x % 2) - argmax(y) + max(y);
-  CHECK_THAT(explain(e),
-             ContainsSubstring("kernel 2 (reduce)") && !ContainsSubstring("(reduce), 1 x"));
+  const std::string plan = explain(e);
+  CHECK(plan.find("(reduce), ") != plan.rfind("(reduce), "));
+  CHECK_THAT(plan, !ContainsSubstring("(reduce), 1 x"));
   CHECK(e.value() == a / 2);
 }
 

@@ -101,6 +101,7 @@ TEST_CASE("a device without matrix units computes every precision exactly") {
 }
 
 TEST_CASE("matrix units take half floats and doubles") {
+  needs_double();
   if (passes_emulated()) return;
   check_exact<bfloat16>(40, 600, 24, false);
   check_exact<double>(33, 901, 19, true);
@@ -113,6 +114,7 @@ TEST_CASE("matrix units take half floats and doubles") {
 }
 
 TEST_CASE("stored factors are copied to the matrix units as they lie") {
+  needs_double();
   if (passes_emulated()) return;
   const auto a = small_numbers<float16>(1, 24, 1000), b = small_numbers<float16>(2, 40, 1000);
   CHECK(host_array(matmul(a, transpose(b))) == product_of(a, transpose(b)));
@@ -120,6 +122,7 @@ TEST_CASE("stored factors are copied to the matrix units as they lie") {
 }
 
 TEST_CASE("plain floats are summed in double, unless two uses must agree") {
+  needs_double();
   if (passes_emulated()) return;
   const matrix<float> a = normal(1, 32, 1024), b = normal(2, 1024, 20);
   CHECK(takes_units(explain(matmul(a, b))));

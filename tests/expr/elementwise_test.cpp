@@ -1,4 +1,5 @@
 // The types and the arithmetic of elementwise operations.
+#include "support/device.hpp"
 #include "support/expect.hpp"
 
 using namespace sinew;
@@ -39,6 +40,7 @@ TEST_CASE("types follow C++, but a plain floating number is weak") {
 }
 
 TEST_CASE("numbers lose nothing on their way to a kernel") {
+  needs_double();
   constexpr std::int64_t odd = (std::int64_t{1} << 62) + 1;
   together([&](auto& expect) {
     expect(vector<double>{3} * 0.1, {3 * 0.1});
@@ -122,6 +124,7 @@ TEST_CASE("integer arithmetic is defined for every input", "[oclgrind]") {
 }
 
 TEST_CASE("a float saturates on its way to an integer") {
+  needs_double();
   const vector<float> x(repeated<float>({1e20F, -inf, not_a_number}));
   together([&](auto& expect) {
     expect(cast<int>(x), repeated<int>({INT32_MAX, INT32_MIN, 0}));
@@ -135,6 +138,7 @@ TEST_CASE("a float saturates on its way to an integer") {
 }
 
 TEST_CASE("floats keep infinities and NaN, and divide correctly rounded") {
+  needs_double();
   const auto floats = [](float a, float b, float c) { return repeated<float>({a, b, c}); };
   const vector<float> x(floats(1, -inf, not_a_number));
   const vector<float> y(floats(10, 49, 0.7F));

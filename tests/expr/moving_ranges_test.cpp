@@ -1,4 +1,5 @@
 // Ranges with a bound on the device.
+#include "support/device.hpp"
 #include "support/expect.hpp"
 #include "support/host_array.hpp"
 #include "support/process.hpp"
@@ -70,6 +71,7 @@ TEST_CASE("a range on the device is held within its axis, and never wraps", "[oc
 }
 
 TEST_CASE("every reduction takes only what a range covers") {
+  needs_double();
   const matrix<float> m = reshape(vector<float>{9, 9, 9, 9, 9, 3, 1, -9, 9, 2, 6, -9}, 3, 4);
   const scalar<int> one = 1, three = 3;
   const auto part = m(range(one, {}), range(one, three));
@@ -88,6 +90,7 @@ TEST_CASE("every reduction takes only what a range covers") {
 }
 
 TEST_CASE("triangular algorithms run in a loop") {
+  needs_double();
   check_factors(21);
   check_factors(300);
 

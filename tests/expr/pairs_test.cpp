@@ -1,3 +1,4 @@
+#include "support/device.hpp"
 #include "support/expect.hpp"
 
 using namespace sinew;
@@ -37,6 +38,7 @@ TEST_CASE("softmax_mean neither underflows nor overflows, and -inf weighs 0", "[
 }
 
 TEST_CASE("softmax_mean works in double, on several columns, and in a loop") {
+  needs_double();
   const matrix<double> scores{{0, 0}, {-1000, -2000}};
   matrix<double> values{{1, 10}, {3, 30}};
   loop(2, [&] { values = softmax_mean(scores, values); });

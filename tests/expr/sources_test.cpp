@@ -1,10 +1,12 @@
 // Lazy sources and random numbers.
+#include "support/device.hpp"
 #include "support/expect.hpp"
 
 using namespace sinew;
 using namespace sinew::test;
 
 TEST_CASE("iota, full and linspace") {
+  needs_double();
   together([&](auto& expect) {
     expect(iota<int>(4), {0, 1, 2, 3});
     expect(iota<float>(0), {});
@@ -21,6 +23,7 @@ TEST_CASE("iota, full and linspace") {
 }
 
 TEST_CASE("random numbers have their distributions") {
+  needs_double();
   // Each margin is about five standard errors.
   constexpr int n = 40'000;
   const auto moments = [](const auto& sample) {
