@@ -40,6 +40,18 @@ void hide_extension(const std::string& name) {
   driver.answer_text(CL_DEVICE_EXTENSIONS, extensions);
 }
 
+/// Runs a loop that rotates `n` numbers by `steps` twice, on a team whose size `groups` names.
+void check_cooperative_shifts(std::int64_t n, std::int64_t steps, const char* groups,
+                              const char* reason_to_skip) {
+  vector<int> v = iota<int>(n);
+  const auto work = [&] { loop(steps, [&] { v = shift<0>(v, 1, border::wrap) + count(v < 0); }); };
+  if (!explain(work).starts_with("loop, cooperative")) SKIP(reason_to_skip);
+  CHECK_THAT(explain(work), ContainsSubstring(groups));
+  work();
+  work();
+  CHECK(count(v == (iota(n) + n - 2 * steps) % n).value() == n);
+}
+
 }  // namespace
 
 TEST_CASE("a kernel that is refused for its group size is planned again") {
@@ -83,25 +95,11 @@ TEST_CASE("subgroups of an unusable size are left alone") {
 TEST_CASE("a cooperative loop ends although most of its groups cannot run at once") {
   if (passes_in_child({"SINEW_SCHEDULE=gpu", "SINEW_MODEST="})) return;
   driver.answer<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS, 4000);
-  constexpr std::int64_t n = 4000 * 2048;
-  vector<int> v = iota<int>(n);
-  const auto work = [&] { loop(7, [&] { v = shift<0>(v, 1, border::wrap) + count(v < 0); }); };
-  if (!explain(work).starts_with("loop, cooperative")) SKIP("the device is no NVIDIA GPU");
-  CHECK_THAT(explain(work), ContainsSubstring("4000 x"));
-  work();
-  work();
-  CHECK(count(v == (iota(n) + n - 14) % n).value() == n);
+  check_cooperative_shifts(std::int64_t{4000} * 2048, 7, "4000 x", "the device is no NVIDIA GPU");
 }
 
 TEST_CASE("a cooperative loop ends although a CPU has fewer cores than it reports") {
   if (passes_in_child({"SINEW_SCHEDULE=cpu", "SINEW_MODEST="})) return;
   driver.answer<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS, 200);
-  constexpr std::int64_t n = 1'000'003;
-  vector<int> v = iota<int>(n);
-  const auto work = [&] { loop(70, [&] { v = shift<0>(v, 1, border::wrap) + count(v < 0); }); };
-  if (!explain(work).starts_with("loop, cooperative")) SKIP("the device is no CPU");
-  CHECK_THAT(explain(work), ContainsSubstring("32 x"));
-  work();
-  work();
-  CHECK(count(v == (iota(n) + n - 140) % n).value() == n);
+  check_cooperative_shifts(1'000'003, 70, "32 x", "the device is no CPU");
 }

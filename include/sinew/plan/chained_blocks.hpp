@@ -196,8 +196,7 @@ class chained_blocks {
         continue;
       stack_room_ -= bytes;
       const term fast = axes.contains(rows_) ? rows_ : closest_to_contiguous(each, axes);
-      axes.erase(axes.find(fast));
-      axes.push_back(fast);
+      axes = with_last(axes, fast);
       phase copy{.stores = {}, .inner = {{.axis = fast, .vector = tuning::cpu_vector}}};
       from.push_back(each);
       to.push_back(keep(copy, each, axes, flatten(pool_, axes), memory_space::registers));

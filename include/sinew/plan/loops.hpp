@@ -338,15 +338,16 @@ class step_planner {
     return true;
   }
 
-  /// This applies only where groups can wait for each other, and launches dominate a step.
+  /// This applies only where groups can wait for each other, and a team saves launches or reads.
   std::optional<plan_step> cooperative_step(const stage& loop, const loop_summary& summary,
                                             const std::string& obstacle) {
     const device_traits& traits = context_.traits;
-    const bool saves_launches = is_launch_bound(summary, model_.team_overhead());
-    const bool may_save_reads = is_launch_bound(summary, cost_model::keeping_team_overhead) &&
-                                std::ranges::none_of(loop.body, suits_tiles);
     if (!has_teams(traits) || !launches_.guards.empty() || loop.conditional ||
-        summary.phases > launch_emitter::max_sequence_length || !(saves_launches || may_save_reads))
+        summary.phases > launch_emitter::max_sequence_length)
+      return {};
+    const bool saves_launches = is_launch_bound(summary, model_.team_overhead());
+    if (!saves_launches && (!is_launch_bound(summary, cost_model::keeping_team_overhead) ||
+                            std::ranges::any_of(loop.body, suits_tiles)))
       return {};
     const std::optional<team_launch> found = team_launch_of(loop);
     if (!found || !(saves_launches || found->keeps_operands)) return {};

@@ -101,10 +101,8 @@ inline stages store_operands(planning& context, terms sources, phase& work) {
     return points_of(free_axes(each)) * bytes_of(each->type) > context.scratch_bytes;
   });
   for (const term source : sources) {
-    terms grid = free_axes(source);
-    const term fast = closest_to_contiguous(source, grid);
-    grid.erase(grid.find(fast));
-    grid.push_back(fast);
+    const terms axes = free_axes(source);
+    const terms grid = with_last(axes, closest_to_contiguous(source, axes));
     const term position = flatten(context.pool, grid);
     const int array = context.add(source->type, extents_of(grid));
     made.push_back(stage_over(grid, {{{array, {}, position, source, truth(context.pool, true)}}}));

@@ -204,6 +204,7 @@ class reduce_scheduler {
     const int usual = !nests_.scans.empty()  ? tuning::scan_patch / width
                       : width > 1 || !large_ ? tuning::aligned_patch
                                              : tuning::unaligned_patch;
+    if (!target_.cooperative) return usual;
     // Splitting the rows costs a team more than its barrier. Narrow strips need no split, but read
     // well only from local memory.
     const device_traits& device = target_.device;
@@ -214,7 +215,7 @@ class reduce_scheduler {
     const bool suits_team =
         4 * divide_up(vectors, narrow) > device.compute_units &&
         length_ * narrow * width * bytes <= device.single_group_local_bytes() * 3 / 4;
-    return target_.cooperative && suits_team ? std::min(usual, narrow) : usual;
+    return suits_team ? std::min(usual, narrow) : usual;
   }
 
   /// A grid axis is contiguous in memory, so threads are mapped to adjacent outputs. If outputs are

@@ -51,6 +51,13 @@ inline term closest_to_contiguous(term source, const terms& axes) {
   return best;
 }
 
+/// Returns `axes` with `fast` moved to the end, where a copy in their order is contiguous.
+inline terms with_last(terms axes, term fast) {
+  axes.erase(axes.find(fast));
+  axes.push_back(fast);
+  return axes;
+}
+
 /// Whether `source` can be computed from aligned vectors of `width` that lie `along`.
 inline bool loads_aligned_vectors(term source, term along, int width) {
   return extent_of(along) % width == 0 &&
